@@ -3,8 +3,12 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
 
-from pycore.libraries import BaseEstimator, ClassifierMixin, Tags, check_is_fitted, pd
+from pycore.errors import Refusal
 from pycore.schema import Floats, ModelSize, Table, Target
 from pycore.validation import match_columns, to_table, to_target
 
@@ -31,7 +35,7 @@ class TableEstimator(BaseEstimator):
     def _learn_columns(self, table: Table) -> None:
         """Record the training columns, and which of their labels occur."""
         if not len(table):
-            raise ValueError("There are no rows to learn from.")
+            raise Refusal("There are no rows to learn from.")
         self._check_finite(table)
         self.columns_ = table.columns
         self.n_features_in_ = len(table.columns)
@@ -49,7 +53,7 @@ class TableEstimator(BaseEstimator):
         table = to_table(X)
         by_name = _has_names(X) and hasattr(self, "feature_names_in_")
         if not by_name and len(table.columns) != self.n_features_in_:
-            raise ValueError(
+            raise Refusal(
                 f"X has {len(table.columns)} features, but {type(self).__name__} "
                 f"is expecting {self.n_features_in_} features as input."
             )
@@ -71,7 +75,7 @@ class TableEstimator(BaseEstimator):
             return
         infinite = np.isinf(table.values).any(axis=0)
         if infinite.any():
-            raise ValueError(
+            raise Refusal(
                 f"Column {table.columns[infinite.argmax()].name!r} holds infinity, which "
                 f"{type(self).__name__} cannot use. Make it a number or a missing value."
             )
@@ -114,7 +118,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from X of shape (rows, features). Rows with a missing class are left out."""
         if y is None:
-            raise ValueError(
+            raise Refusal(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         table = self._read_training(X)
@@ -124,12 +128,12 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         """`fit` for data that is already encoded."""
         usable = (target.codes >= 0) & (target.weights > 0)
         if not usable.any():
-            raise ValueError("No training row has both a class and a weight above zero.")
+            raise Refusal("No training row has both a class and a weight above zero.")
         if not usable.all() and not self._takes_unusable_rows():
             table, target = table.take(usable), target.take(usable)
         self._learn_columns(table)
         self.class_name_, self.class_labels_ = target.name, target.labels
-        labels = _as_array(target.labels)
+        labels = pd.Index(target.labels).to_numpy()
         self.class_order_ = np.argsort(labels)
         self.classes_ = labels[self.class_order_]
         self._fit(table, target)
@@ -153,15 +157,6 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         """Each row's most probable class; a tie goes to the first declared."""
         best = self.distribution(self._read_new(X)).argmax(axis=1)
         return self.classes_[np.argsort(self.class_order_)[best]]
-
-
-def _as_array(labels: tuple[Any, ...]) -> np.ndarray:
-    """As pandas would, which the commonest labels need not wait for."""
-    if all(isinstance(label, str) for label in labels):
-        return np.array(labels, dtype=object)
-    if all(type(label) is int and abs(label) < 2**63 for label in labels):
-        return np.array(labels, dtype=np.int64)
-    return pd.Index(labels).to_numpy()
 
 
 def _has_names(X: Any) -> bool:

@@ -3,9 +3,13 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import has_fit_parameter
 
 from pycore.base import TableClassifier, TableEstimator
-from pycore.libraries import clone, get_tags, has_fit_parameter, pd
+from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from pycore.validation import to_frame
 
@@ -23,7 +27,7 @@ def one_hot(table: Table) -> Floats:
     widths = np.where(table.nominal, table.levels, 1)
     if int(widths.sum()) * len(table) > MAX_INDICATOR_CELLS:
         widest = table.columns[widths.argmax()]
-        raise ValueError(
+        raise Refusal(
             f"Column {widest.name!r} has {widths.max():,} labels, too many to give each its own "
             "column. If it is an identifier, leave it out (--ignore)."
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Bools, Floats, Table
 
 MECHANISMS = ("mcar", "mar", "mnar")
@@ -70,9 +71,9 @@ def draw_mask(
         driver = table.columns[j].name
         push = _standard_scores(table.values[:, [j]])
         if not spare[j]:
-            raise ValueError(f"{driver!r} is the driver, so it cannot be masked. Choose another.")
+            raise Refusal(f"{driver!r} is the driver, so it cannot be masked. Choose another.")
         if not push.any():
-            raise ValueError(f"The driver {driver!r} has under two values. Choose one that varies.")
+            raise Refusal(f"The driver {driver!r} has under two values. Choose one that varies.")
         may_lose[j] = False
         noise += SLOPE * push
     elif mechanism == "mnar":
@@ -90,17 +91,17 @@ def draw_mask(
 
 def _check(mechanism: str, rate: float, driver: str | None) -> None:
     if mechanism not in MECHANISMS:
-        raise ValueError(f"Unknown mechanism {mechanism!r}. Choose from: {', '.join(MECHANISMS)}.")
+        raise Refusal(f"Unknown mechanism {mechanism!r}. Choose from: {', '.join(MECHANISMS)}.")
     if not 0 <= rate <= 1:
-        raise ValueError(f"The rate is {rate:g}, but must be from 0 to 1: write 30% as 0.3.")
+        raise Refusal(f"The rate is {rate:g}, but must be from 0 to 1: write 30% as 0.3.")
     if driver is not None and mechanism != "mar":
-        raise ValueError(f"Only the mechanism 'mar' has a driver, not {mechanism!r}.")
+        raise Refusal(f"Only the mechanism 'mar' has a driver, not {mechanism!r}.")
 
 
 def _position(table: Table, name: str) -> int:
     names = [column.name for column in table.columns]
     if name not in names:
-        raise ValueError(f"{name!r} is not a feature. Name one of: {', '.join(names[:20])}.")
+        raise Refusal(f"{name!r} is not a feature. Name one of: {', '.join(names[:20])}.")
     return names.index(name)
 
 
@@ -109,7 +110,7 @@ def _pick_driver(table: Table, spare: Bools, random: np.random.Generator) -> int
     observed = (~np.isnan(table.values)).sum(axis=0)
     usable = spare & _standard_scores(table.values).any(axis=0)
     if len(table.columns) < 2 or not usable.any():
-        raise ValueError(
+        raise Refusal(
             "The mechanism 'mar' needs a feature that varies and stays unmasked, to drive the "
             "gaps in the others. There is none: use 'mcar' or 'mnar'."
         )

@@ -1,7 +1,7 @@
 """The one form in which every learner sees data: a float matrix and what its columns mean."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -83,6 +83,7 @@ class Target:
     codes: Ints
     weights: Floats
     layout: FileLayout = FileLayout()
+    groups: Ints | None = None  # rows with one number, such as a patient's, are never split up
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -97,7 +98,8 @@ class Target:
         return bool((self.weights != 1).any())
 
     def take(self, rows: Ints | Bools | slice) -> "Target":
-        return Target(self.name, self.labels, self.codes[rows], self.weights[rows], self.layout)
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, codes=self.codes[rows], weights=self.weights[rows], groups=groups)
 
     def class_weights(self) -> Floats:
         """The total weight of each class."""

@@ -3,8 +3,11 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, column_or_1d
 
-from pycore.libraries import check_array, check_classification_targets, column_or_1d, pd
+from pycore.errors import Refusal
 from pycore.schema import Column, Floats, Ints, Table, Target
 
 
@@ -15,7 +18,7 @@ def to_table(X: Any) -> Table:
     if isinstance(X, pd.DataFrame):
         if not X.columns.is_unique:
             twice = X.columns[X.columns.duplicated()][0]
-            raise ValueError(f"Two columns are named {twice!r}. Rename one.")
+            raise Refusal(f"Two columns are named {twice!r}. Rename one.")
         named = [(str(name), series.array) for name, series in X.items()]
     else:
         X = _as_matrix(X)
@@ -44,7 +47,7 @@ def match_columns(table: Table, columns: tuple[Column, ...], *, by_name: bool) -
         position = {column.name: j for j, column in enumerate(table.columns)}
         absent = [column.name for column in columns if column.name not in position]
         if absent:
-            raise ValueError(
+            raise Refusal(
                 f"The data lacks the column {', '.join(map(repr, absent))}, which the model "
                 "was trained on. Add it; it may be all missing."
             )
@@ -66,7 +69,7 @@ def to_target(y: Any, sample_weight: Any, n_rows: int) -> Target:
     else:
         labels, codes = _encode_classes(y)
     if len(codes) != n_rows:
-        raise ValueError(
+        raise Refusal(
             f"Found input variables with inconsistent numbers of samples: [{n_rows}, {len(codes)}]"
         )
     weights = to_weights(sample_weight, n_rows)
@@ -80,13 +83,13 @@ def to_weights(sample_weight: Any, n_rows: int) -> Floats:
         sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
     )
     if weights.shape != (n_rows,):
-        raise ValueError(f"sample_weight has shape {weights.shape}; expected ({n_rows},).")
+        raise Refusal(f"sample_weight has shape {weights.shape}; expected ({n_rows},).")
     if (weights < 0).any():
-        raise ValueError("Negative values in sample_weight: a weight must be zero or more.")
+        raise Refusal("Negative values in sample_weight: a weight must be zero or more.")
     return weights
 
 
-def to_frame(table: Table, index: Any = None) -> "pd.DataFrame":
+def to_frame(table: Table, index: Any = None) -> pd.DataFrame:
     """The table in the user's own labels: categoricals, floats and datetimes."""
     cells = {c.name: _write_column(c, table.values[:, j]) for j, c in enumerate(table.columns)}
     return pd.DataFrame(cells, index=range(len(table)) if index is None else index)
@@ -116,7 +119,7 @@ def _read_column(name: str, cells: Any) -> tuple[Column, np.ndarray]:
         return Column(name, tuple(cells.categories.tolist())), cells.codes
     kind = cells.dtype.kind
     if kind == "c":
-        raise ValueError(f"Complex data not supported: column {name!r}.")
+        raise Refusal(f"Complex data not supported: column {name!r}.")
     if kind in "fiu":
         return Column(name), _floats(cells)
     if kind == "m":
@@ -164,7 +167,7 @@ def _as_number(label: Any, column_name: str) -> float:
     try:
         return float(label)
     except (TypeError, ValueError):
-        raise ValueError(
+        raise Refusal(
             f"Column {column_name!r} was numeric in training, but now holds {label!r}."
         ) from None
 
@@ -175,7 +178,7 @@ def _encode_classes(y: Any) -> tuple[list[Any], Ints]:
     cells = column_or_1d(_without_coercion(y), warn=True)
     codes, labels = pd.factorize(cells, sort=True)
     if cells.dtype.kind == "f" and np.isinf(cells).any():
-        raise ValueError("Input y contains infinity.")
+        raise Refusal("Input y contains infinity.")
     if len(labels):
         # Each label thrice, or scikit-learn warns that most of them are distinct.
         check_classification_targets(np.repeat(np.array(labels.tolist()), 3))

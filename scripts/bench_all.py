@@ -19,8 +19,8 @@ from processes import Command, measure, ours, print_table, weka
 
 import pycore
 import weka_bridge
+from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
 from weka_bridge.jvm.names import SHORT_NAMES
-from weka_bridge.learner_table import LEARNERS, TREATMENTS
 
 CLUSTERERS = ("LGREM", "MEM", "GREM", "MENEM", "NNEM")
 PEERS = {

@@ -14,11 +14,11 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import weka_bridge
-from weka_bridge.experiment.splits import cross_validation
 from weka_bridge.jvm.runtime import java_class
 from weka_bridge.jvm.schemes import new_scheme
 from weka_bridge.jvm.transfer import to_instances
 from weka_bridge.plugin.package import install
+from weka_bridge.run.splits import cross_validation
 
 LEARNERS = {
     "ILA4": "ila4",

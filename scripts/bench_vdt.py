@@ -26,8 +26,8 @@ from threadpoolctl import threadpool_limits
 
 import weka_bridge
 from pycore.foreign import one_hot
-from weka_bridge.experiment.splits import cross_validation
 from weka_bridge.render.tables import Grid, to_markdown
+from weka_bridge.run.splits import cross_validation
 
 PEER = "scikit-learn's KNNImputer + 3-NN"
 TIMED = ["vdt", PEER, "knni+knn", "mgei"]

@@ -19,13 +19,13 @@ from pathlib import Path
 import numpy as np
 
 import weka_bridge
+from weka_bridge.api.predict import predictions
 from weka_bridge.errors import InputError, UsageError
-from weka_bridge.model_file import archive
-from weka_bridge.model_file.classes import CLASSES
+from weka_bridge.models import archive
+from weka_bridge.models.classes import CLASSES
 from weka_bridge.render.predictions import render
-from weka_bridge.tasks.predict import predictions
 
-FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "model_file"
+FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "models"
 FOLDER = FIXTURES / f"format{archive.FORMAT}"
 NUMBERS = [0, 1, -1, 2, 3, 7, -2, 100, 10**6, -(10**6), 2**31 - 1]
 ODD_VALUES = [*NUMBERS, 10**30, 0.5, 1e308, None, True, "", "x", [], {}, {"float": "nan"}]

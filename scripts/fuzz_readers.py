@@ -20,8 +20,8 @@ from unittest import mock
 import numpy as np
 
 from weka_bridge import Dataset, InputError, read, write
-from weka_bridge.arff import reader
 from weka_bridge.files import read_like
+from weka_bridge.files.arff import reader
 
 HEADER = """% shops
 @relation 'small shops'

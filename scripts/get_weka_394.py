@@ -12,7 +12,7 @@ from pathlib import Path
 
 from unearth import PackageFinder
 
-from weka_bridge.output import atomic
+from weka_bridge.files.output import atomic
 
 RELEASE = "python-weka-wrapper3==0.1.15"
 SHA256 = "fe0cbf4a04a9c0817d7bdacc36843d5e5a7ad5785016ab523525a97d5f2d1a0d"

@@ -24,7 +24,7 @@ import pandas as pd
 import arff_data
 from pycore.mixture.paper_sets import paper_set
 from weka_bridge import Dataset, from_frame, read
-from weka_bridge.arff.writer import dumps
+from weka_bridge.files.arff.writer import dumps
 
 WEKAS = ["vote", "breast-cancer", "soybean", "labor", "iris", "glass", "ionosphere", "diabetes"]
 WEATHER = {

@@ -14,10 +14,10 @@ import pandas as pd
 
 import pycore
 import weka_bridge
-from weka_bridge.learner_table import LEARNERS, TREATMENTS
-from weka_bridge.model_file.archive import FORMAT
+from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
+from weka_bridge.models.archive import FORMAT
 
-FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "model_file"
+FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "models"
 CLUSTERERS = ("LGREM", "MEM", "GREM", "MENEM", "NNEM")
 CHECKED_ROWS = 12
 

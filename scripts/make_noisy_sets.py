@@ -15,7 +15,7 @@ import pandas as pd
 from scipy.special import expit
 
 import weka_bridge
-from weka_bridge.output import write_text
+from weka_bridge.files.output import write_text
 
 STUDY = """\
 datasets = ["*.arff"]

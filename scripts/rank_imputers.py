@@ -17,10 +17,10 @@ import weka_bridge
 from pycore.impute.base import no_classes
 from pycore.impute.scoring import score_fills
 from pycore.missingness import draw_mask
-from weka_bridge.catalogue import make_treatment
-from weka_bridge.learner_table import TREATMENTS
+from weka_bridge.api.impute import NOT_SCORED
+from weka_bridge.catalogue.notation import make_treatment
+from weka_bridge.catalogue.registry import TREATMENTS
 from weka_bridge.render.tables import Grid, to_markdown
-from weka_bridge.tasks.impute import NOT_SCORED
 
 RATES = (0.1, 0.3)
 

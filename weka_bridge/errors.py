@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
 
+from pycore.errors import Refusal
 
-class InputError(ValueError):
+
+class InputError(Refusal):
     """A file that cannot be used. The cause should end with its remedy."""
 
     def __init__(self, path: str | PathLike[str], cause: str, line: int | None = None) -> None:
@@ -17,7 +19,7 @@ class InputError(ValueError):
         return f"{place}: {self.cause}"
 
 
-class UsageError(ValueError):
+class UsageError(Refusal):
     """A wrong call, such as an unknown learner. The exit status is 2."""
 
 

@@ -5,8 +5,8 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from pycore.libraries import pd
 from pycore.schema import Column
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.ila import _kernels
 from pycore.ila._kernels import Items, Words
 from pycore.schema import Bools, Ints, Table
@@ -27,7 +28,7 @@ class ItemSpace:
         items = np.add(table.values.T, self.first[:-1, None], order="C")
         cells = np.fmax(items, -1.0, out=items).astype(np.int32)
         if cells.size and not -1 <= cells.min() <= cells.max() < len(self):  # kernels trust them
-            raise ValueError("The rows hold a value that is none of their columns' labels.")
+            raise Refusal("The rows hold a value that is none of their columns' labels.")
         return cells
 
 

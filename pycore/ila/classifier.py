@@ -7,9 +7,12 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.discretize import Discretizer
+from pycore.errors import Refusal
 from pycore.ila._kernels import Items
 from pycore.ila.bitsets import ItemSpace
 from pycore.ila.fallback import NaiveBayes, ValueCounts
@@ -24,7 +27,6 @@ from pycore.ila.rules import (
 )
 from pycore.ila.ruleset import KINDS, Matcher, RuleSet
 from pycore.impute.simple import MCV
-from pycore.libraries import check_is_fitted, pd
 from pycore.schema import Floats, Ints, Table, Target
 
 FALLBACK_WEIGHT = 0.9  # less than one row, so that a rule from complete data outweighs it
@@ -77,9 +79,9 @@ class ILA4(TableClassifier):
 
     def _fit(self, table: Table, target: Target) -> None:
         if self.prediction not in ("vote", "first"):
-            raise ValueError(f"prediction must be 'vote' or 'first', not {self.prediction!r}.")
+            raise Refusal(f"prediction must be 'vote' or 'first', not {self.prediction!r}.")
         if not isinstance(self.budget, Real) or not 0 <= self.budget <= 1e12:
-            raise ValueError(f"budget must be a number from 0 to 1e12, not {self.budget!r}.")
+            raise Refusal(f"budget must be a number from 0 to 1e12, not {self.budget!r}.")
         vars(self).pop("rules_", None)
         self.discretizer_ = Discretizer.fit(table, target)
         table = self.discretizer_.transform(table)
@@ -142,7 +144,7 @@ class ILA4(TableClassifier):
             )
         ]
 
-    def rules_frame(self) -> "pd.DataFrame":
+    def rules_frame(self) -> pd.DataFrame:
         """The rules as a table: conditions, class, kind, support, confidence and fills."""
         return rules_frame(self.rules_)
 
@@ -235,13 +237,13 @@ class ILA(ILA4):
 def _check_size(table: Table, n_items: int, n_classes: int) -> None:
     if len(table) * n_items > MAX_BITS:
         widest = table.columns[table.levels.argmax()]
-        raise ValueError(
+        raise Refusal(
             f"{len(table):,} rows with {n_items:,} labels and intervals are too many to search for "
             f"rules. Column {widest.name!r} has the most, {table.levels.max():,}: if it is an "
             "identifier, leave it out (--ignore)."
         )
     if n_classes * max(len(table), 10 * n_items) > MAX_COUNTS:
-        raise ValueError(
+        raise Refusal(
             f"{n_classes:,} classes are too many to learn rules for on a table of this size. "
             "Check that the class is not an identifier or a measurement."
         )

@@ -9,19 +9,19 @@ from pycore.ila._kernels import Items
 from pycore.ila.bitsets import Bitsets, ItemSpace, batches
 from pycore.ila.leftovers import Leftovers
 from pycore.ila.ruleset import CERTAIN, COMPLETED, MAJORITY, RuleSet
-from pycore.ila.search import BudgetSpent, Search
+from pycore.ila.search import BudgetSpent, RuleSearch
 from pycore.ila.subtable import SubTable
 from pycore.schema import Floats, Ints, Target
 
 
 def induce(
     cells: Items, space: ItemSpace, target: Target, frequency: Floats, budget: int
-) -> tuple[RuleSet, Search]:
+) -> tuple[RuleSet, RuleSearch]:
     """The rules of these rows, and the finished search, which knows the work it took."""
     # Rows of one class lie together, so that the set of the others has few non-zero words.
     order = target.codes.argsort(kind="stable")
     classes = target.codes[order]
-    search = Search(Bitsets(cells.take(order, axis=1), space, by_row=True), budget)
+    search = RuleSearch(Bitsets(cells.take(order, axis=1), space, by_row=True), budget)
     labels = list(dict.fromkeys(target.codes.tolist()))  # in order of first appearance
     tables = [SubTable(search, classes == label) for label in labels]
     _find_certain_rules(search, tables)
@@ -54,7 +54,7 @@ def induce(
     return rules, search
 
 
-def _find_certain_rules(search: Search, tables: list[SubTable]) -> None:
+def _find_certain_rules(search: RuleSearch, tables: list[SubTable]) -> None:
     # Classes do not affect each other's certain rules. Taking them size by size means that
     # all have their short rules by the time the budget is spent.
     with suppress(BudgetSpent):

@@ -8,7 +8,7 @@ import numpy as np
 
 from pycore.ila._kernels import Items
 from pycore.ila.bitsets import members, to_bits
-from pycore.ila.search import BudgetSpent, Search
+from pycore.ila.search import BudgetSpent, RuleSearch
 from pycore.ila.subtable import SubTable
 from pycore.schema import Bools, Ints
 
@@ -22,7 +22,7 @@ class Leftover(NamedTuple):
 class Leftovers:
     """Makes the rules for one model's left-over rows, none of them twice."""
 
-    def __init__(self, search: Search, classes: Ints) -> None:
+    def __init__(self, search: RuleSearch, classes: Ints) -> None:
         self.search, self.classes = search, classes
         self.occurs = search.rows.has.any(axis=1)
         self.emitted: set[bytes] = set()

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from pycore.discretize import Interval
-from pycore.libraries import pd
 
 DESCRIBED_RULES = 50
 _COLUMNS = ["rule", "conditions", "class", "kind", "support", "confidence", "size", "filled"]
@@ -80,7 +81,7 @@ def _has_own_order(rules: Sequence[Rule]) -> bool:
     return rules[-1].kind == "default" or hasattr(rules[-1], "weight")
 
 
-def rules_frame(rules: Sequence[Rule]) -> "pd.DataFrame":
+def rules_frame(rules: Sequence[Rule]) -> pd.DataFrame:
     """One row a rule, numbered from 1. `filled` lists the conditions that were filled in."""
     rows = [
         (

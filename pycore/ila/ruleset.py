@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.ila import _kernels
 from pycore.ila._kernels import Items
 from pycore.ila.bitsets import Bitsets, ItemSpace, members
@@ -44,7 +45,7 @@ class Matcher:
             and (self.starts[:-1] < self.starts[1:]).all()
             and ((self.items >= 0) & (self.items < len(space))).all()
         ):
-            raise ValueError("The model's rules are damaged. Train it again.")
+            raise Refusal("The model's rules are damaged. Train it again.")
 
     def votes(self, cells: Items) -> tuple[Floats, Ints]:
         """The rules' summed counts, shaped (classes, rows), and each row's first rule or -1."""

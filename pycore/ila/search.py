@@ -14,7 +14,7 @@ class BudgetSpent(Exception):
     """The exact search has used up its work."""
 
 
-class Search:
+class RuleSearch:
     """Finds rules among the training rows, until one budget of work is spent.
 
     `start` sets the problem; `candidates` then solves it exactly, or `grow` greedily.

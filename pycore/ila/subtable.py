@@ -7,7 +7,7 @@ import numpy as np
 from pycore.ila import _kernels
 from pycore.ila._kernels import Items
 from pycore.ila.bitsets import SLICE, batches, members, to_bits
-from pycore.ila.search import Search
+from pycore.ila.search import RuleSearch
 from pycore.schema import Bools
 
 SMALL_SEARCH = 20_000  # after so little work for one size, the next needs no thresholds
@@ -20,7 +20,7 @@ class SubTable:
     all its observed values.
     """
 
-    def __init__(self, search: Search, is_member: Bools) -> None:
+    def __init__(self, search: RuleSearch, is_member: Bools) -> None:
         self.search = search
         self.others = to_bits(~is_member)
         self.own = search.rows.take(is_member.nonzero()[0])

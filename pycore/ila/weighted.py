@@ -7,16 +7,18 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import softmax
+from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.discretize import Discretizer
+from pycore.errors import Refusal
 from pycore.ila.classifier import ILA4
 from pycore.ila.logistic import fit_logistic
 from pycore.ila.rules import Condition, Rule, rules_frame
 from pycore.ila.ruleset import KINDS, RuleSet
 from pycore.labels import common_labels
-from pycore.libraries import check_is_fitted, pd
 from pycore.options import check_seed
 from pycore.schema import Floats, Ints, Table, Target
 
@@ -84,7 +86,7 @@ class WeightedILA4(TableClassifier):
 
     def _fit(self, table: Table, target: Target) -> None:
         if not isinstance(self.penalty, Real) or not 0 < self.penalty < np.inf:
-            raise ValueError(f"penalty must be a number above 0, not {self.penalty!r}.")
+            raise Refusal(f"penalty must be a number above 0, not {self.penalty!r}.")
         check_seed(self.random_state)
         vars(self).pop("rules_", None)
         order = np.random.default_rng(self.random_state).permutation(len(table))
@@ -163,7 +165,7 @@ class WeightedILA4(TableClassifier):
             for r, best in enumerate(self.weights_.argmax(axis=1))
         ]
 
-    def rules_frame(self) -> "pd.DataFrame":
+    def rules_frame(self) -> pd.DataFrame:
         """The rules as a table, with each one's weight, and what it adds to every class."""
         weights = {"weight": [rule.weight for rule in self.rules_]}
         for c, label in enumerate(self.class_labels_):

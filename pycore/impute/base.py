@@ -3,9 +3,12 @@
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import pandas as pd
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
 
 from pycore.base import TableEstimator
-from pycore.libraries import OneToOneFeatureMixin, Tags, TransformerMixin, pd
+from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from pycore.validation import to_frame, to_target
 
@@ -90,7 +93,7 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Treatment):
 
     def _read_rows(self, X: Any, y: Any) -> tuple[Table, Target]:
         if self.uses_class and y is None:
-            raise ValueError(
+            raise Refusal(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
         table = self._read_training(X)

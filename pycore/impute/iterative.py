@@ -5,6 +5,7 @@ from numbers import Integral, Real
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.foreign import one_hot
 from pycore.impute.base import TableImputer, fill_gaps
 from pycore.options import check_number
@@ -62,7 +63,7 @@ class Iterative(TableImputer):
         check_number(self.rounds, "rounds", Integral, min_val=1, max_val=1000)
         check_number(self.max_predictors, "max_predictors", Integral, min_val=1)
         if not 0 < check_number(self.alpha, "alpha", Real) < np.inf:
-            raise ValueError(f"alpha must be a number above 0, not {self.alpha}.")
+            raise Refusal(f"alpha must be a number above 0, not {self.alpha}.")
         table = table.take(target.weights > 0)
         weights = target.weights[target.weights > 0]
         weights = weights / weights.mean()

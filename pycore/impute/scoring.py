@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.base import clone
 
 from pycore.impute.base import TableImputer
 from pycore.impute.simple import MI
-from pycore.libraries import clone
 from pycore.missingness import Mask
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.impute.base import TableImputer, Treatment, fill_gaps, means_and_modes
 from pycore.schema import Column, Floats, Table, Target
 
@@ -17,7 +18,7 @@ class Delete(Treatment):
         self._learn_columns(table)
         complete = np.flatnonzero(~np.isnan(table.values).any(axis=1))
         if not len(complete):
-            raise ValueError(
+            raise Refusal(
                 f"Every one of the {len(table):,} training rows has a gap, so Delete leaves "
                 "nothing to learn from. Fill the gaps instead, as MCV does."
             )

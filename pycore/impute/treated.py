@@ -2,11 +2,15 @@
 
 from typing import Any
 
+from sklearn.base import clone
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+
 from pycore.base import ModelSize, TableClassifier
+from pycore.errors import Refusal
 from pycore.foreign import as_table_classifier
 from pycore.impute.base import Treatment
 from pycore.impute.simple import MI, Delete
-from pycore.libraries import available_if, clone, get_tags
 from pycore.schema import Floats, Table, Target
 
 
@@ -37,7 +41,7 @@ class Treated(TableClassifier):
 
     def _fit(self, table: Table, target: Target) -> None:
         if not isinstance(self.treatment, Treatment):
-            raise ValueError(
+            raise Refusal(
                 f"{self.treatment!r} is not a treatment. Use one such as MI() or KNNI(), or put "
                 "a scikit-learn transformer in a Pipeline."
             )

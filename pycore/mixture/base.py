@@ -4,9 +4,11 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+from sklearn.base import ClusterMixin
+from sklearn.exceptions import ConvergenceWarning
 
 from pycore.base import TableEstimator
-from pycore.libraries import ClusterMixin, ConvergenceWarning
+from pycore.errors import Refusal
 from pycore.mixture import em
 from pycore.mixture.fills import Filler
 from pycore.mixture.gaussian import normalise
@@ -97,13 +99,13 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         """`fit` for data that is already encoded. It warns through `notes` only."""
         check_options(self)
         if len(table) and not weights.any():
-            raise ValueError("No row has a weight above zero.")
+            raise Refusal("No row has a weight above zero.")
         training = table.take(weights > 0)
         self._learn_columns(training)
         self.scaling_ = Scaling.learn(training, min(self.n_components or 1, len(training)))
         rows = self.scaling_.rows(training, weights[weights > 0])
         if self.n_components and self.n_components > len(rows.distinct):
-            raise ValueError(
+            raise Refusal(
                 f"{self.n_components} clusters need as many distinct rows, but the data has "
                 f"{len(rows.distinct)} (n_samples={len(rows)}). Ask for fewer."
             )

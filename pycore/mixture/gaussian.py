@@ -6,6 +6,7 @@ by any row weights.
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Floats
 
 LOG_2PI = float(np.log(2 * np.pi))
@@ -41,7 +42,7 @@ class NumericRows:
         the gaps' conditional covariances summed by membership, (components, features, features).
         """
         if memberships.shape != (len(means), len(self.values)):
-            raise ValueError("Memberships must have shape (components, rows).")
+            raise Refusal("Memberships must have shape (components, rows).")
         return self._condition(means, covariances, np.array(memberships, np.float64, order="C"))[1:]
 
     def _condition(
@@ -52,7 +53,7 @@ class NumericRows:
         n_components, (n_rows, width) = len(means), self.values.shape
         # The kernel trusts these shapes, and they may come from a saved model.
         if means.shape != (n_components, width) or covariances.shape != (*means.shape, width):
-            raise ValueError("The mixture's means and covariances do not match the columns.")
+            raise Refusal("The mixture's means and covariances do not match the columns.")
         factors = np.linalg.cholesky(np.asarray(covariances, dtype=np.float64))
         whiteners = np.linalg.inv(factors)
         energies = np.empty((n_components, n_rows * (not len(memberships))))

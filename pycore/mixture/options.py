@@ -4,8 +4,9 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
-from pycore.libraries import BaseEstimator
+from pycore.errors import Refusal
 from pycore.mixture.starts import PASSES
 
 MAX_DONORS = 2_000
@@ -30,7 +31,7 @@ def check_options(estimator: BaseEstimator) -> None:
         else:
             continue
         if not fits:
-            raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+            raise Refusal(f"{name} must be {wanted}, not {value!r}.")
 
 
 def draw_seed(random_state: Any) -> int:

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from pycore.errors import Refusal
 from pycore.schema import Floats, Ints
 
 ROWS_PER_CLASS = 50
@@ -21,7 +22,7 @@ def paper_set(number: int, seed: int = 0) -> tuple[Floats, Ints]:
     ((151, 4), -1)
     """
     if number not in (1, 2, 3, 4):
-        raise ValueError(f"The paper's generated sets are 1, 2, 3 and 4, not {number!r}.")
+        raise Refusal(f"The paper's generated sets are 1, 2, 3 and 4, not {number!r}.")
     y = np.repeat(np.arange(3), ROWS_PER_CLASS)
     centres = np.array(SEPARATED if number in (1, 3) else OVERLAPPING)
     X = np.random.default_rng(seed).normal(centres[y], np.sqrt(VARIANCE))

@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Bools, Floats, Ints
 
 WIDTHS = 2.0 ** (np.arange(2, -17, -1) / 2)
@@ -119,5 +120,5 @@ def _regress(
 
     # The kernel trusts these shapes, and they may come from a saved model.
     if known.shape != (len(queries) + 1, *weights.shape) or not len(weights):
-        raise ValueError("The donors do not match the columns.")
+        raise Refusal("The donors do not match the columns.")
     return regress(queries, known[:-1], known[-1], weights, 0.5 / widths**2, skip)

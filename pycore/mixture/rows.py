@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.mixture.categorical import NominalRows
 from pycore.mixture.gaussian import NumericRows, observed_means
 from pycore.scaling import UnitScale
@@ -68,13 +69,13 @@ class Scaling:
         numeric = np.flatnonzero(varies & ~table.nominal)
         nominal = np.flatnonzero(varies & table.nominal)
         if len(numeric) > MAX_NUMERIC_FEATURES:
-            raise ValueError(
+            raise Refusal(
                 f"Full covariances take at most {MAX_NUMERIC_FEATURES:,} numeric columns, and the "
                 f"data has {len(numeric):,}. Select fewer, or project them first."
             )
         size = n_components * (len(numeric) ** 2 + int(table.levels[nominal].sum()))
         if size > MAX_STORED_NUMBERS:
-            raise ValueError(
+            raise Refusal(
                 f"{n_components:,} mixture components would hold {size:,} numbers, and the limit "
                 f"is {MAX_STORED_NUMBERS:,}. Leave out identifiers (--ignore), or use fewer "
                 "columns, classes or components."

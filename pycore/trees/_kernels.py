@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pycore._kernels import kernel
+from pycore.errors import Refusal
 from pycore.schema import Bools, Floats, Ints
 
 # One row of `nodes`. In a leaf, COLUMN is LEAF and LEFT is its row in the table of values.
@@ -53,7 +54,7 @@ def add_leaves(
                 goes_left = label_sets[test, int(cell)]
             node = left if goes_left else nodes[node, RIGHT]
         else:
-            raise ValueError("The model's trees are damaged. Train it again.")
+            raise Refusal("The model's trees are damaged. Train it again.")
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import softmax
 
 from pycore.base import ModelSize, TableClassifier
+from pycore.errors import Refusal
 from pycore.labels import common_labels
 from pycore.schema import Floats, Table, Target
 from pycore.trees._kernels import AT_MOST
@@ -59,7 +60,7 @@ class BoostedTrees(TableClassifier):
 
         self.present_, class_sizes = np.unique(target.codes, return_counts=True)
         if len(class_sizes) > MAX_CLASSES:
-            raise ValueError(
+            raise Refusal(
                 f"{len(class_sizes):,} classes are too many to boost trees for (the limit is "
                 f"{MAX_CLASSES:,}). Check that the class is not an identifier or a measurement."
             )

@@ -6,14 +6,15 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize
-from pycore.libraries import check_is_fitted
+from pycore.errors import Refusal
 from pycore.options import check_number
 from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.vdt.selection import ViewSelector, identifiers
 from pycore.vdt.text import TreeWriter
-from pycore.vdt.tree import UNKNOWN, Tree
+from pycore.vdt.tree import UNKNOWN, ViewTree
 from pycore.vdt.views import View, ViewClassifier
 
 
@@ -90,13 +91,15 @@ class VDT(ViewClassifier):
         for name, most in [("min_entropy", 64), ("min_view_share", 1), ("smoothing", 1e9)]:
             value = check_number(getattr(self, name), name, Real)
             if not 0 <= value <= most:
-                raise ValueError(f"{name} must be from 0 to {most:g}, not {value}.")
+                raise Refusal(f"{name} must be from 0 to {most:g}, not {value}.")
         usable = ~identifiers(table)
         self.identifiers_ = np.flatnonzero(~usable)
         selector = ViewSelector(table, target, usable)
         self.tree_ = self._grow(self._start_views(table, target), target, selector, usable)
 
-    def _grow(self, table: Table, target: Target, selector: ViewSelector, usable: Bools) -> Tree:
+    def _grow(
+        self, table: Table, target: Target, selector: ViewSelector, usable: Bools
+    ) -> ViewTree:
         floor = int(self.n_neighbors if self.estimator is None else self.min_rows)
         nodes = [_Node(-1, UNKNOWN, np.arange(len(table)), usable, target.class_weights())]
         views: dict[int, View] = {}
@@ -112,7 +115,7 @@ class VDT(ViewClassifier):
             for branch, part, _ in self._split(views[node], table, rows):
                 weights = np.bincount(target.codes[part], target.weights[part], target.n_classes)
                 nodes.append(_Node(node, branch, part, left, np.asarray(weights, dtype=np.float64)))
-        return Tree(
+        return ViewTree(
             parents=np.array([node.parent for node in nodes]),
             branches=np.array([node.branch for node in nodes]),
             rows=np.array([len(node.rows) for node in nodes]),

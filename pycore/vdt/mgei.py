@@ -5,9 +5,9 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 
 from pycore.base import ModelSize
-from pycore.libraries import check_random_state
 from pycore.options import check_number
 from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.vdt.views import View, ViewClassifier
@@ -16,7 +16,7 @@ MAX_SCORED_ROWS = 1000  # enough to weigh a member
 
 
 @dataclass(frozen=True, eq=False)
-class Member:
+class PatternGroup:
     view: View
     accuracy: float  # on rows left out of its bag
 
@@ -72,7 +72,7 @@ class MGEI(ViewClassifier):
         table, random = self._start_views(table, target), check_random_state(self.random_state)
         observed = ~np.isnan(table.values)
 
-        def group(features: Ints) -> list[Member]:
+        def group(features: Ints) -> list[PatternGroup]:
             rows = np.flatnonzero(observed[:, features].all(axis=1))
             size = self.n_estimators if len(features) and len(rows) >= self.min_rows else 0
             return [self._bag(table, target, rows, features, random) for _ in range(size)]
@@ -90,14 +90,14 @@ class MGEI(ViewClassifier):
         rows: Ints,
         features: Ints,
         random: np.random.RandomState,
-    ) -> Member:
+    ) -> PatternGroup:
         drawn = np.sort(random.choice(rows, len(rows)))
         view = self._train_view(table, target, drawn, features)
         left_out = random.permutation(np.setdiff1d(rows, drawn))[:MAX_SCORED_ROWS]
         known, probabilities = self._consult(view, table, left_out)
         right = probabilities.argmax(axis=1) == target.codes[left_out[known]]
         weights = target.weights[left_out[known]] / target.weights.mean()
-        return Member(view, float((weights @ right + 1) / (weights.sum() + 2)))
+        return PatternGroup(view, float((weights @ right + 1) / (weights.sum() + 2)))
 
     def _distribution(self, table: Table) -> Floats:
         table = self._for_views(table)

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from pycore.schema import Column, Floats
-from pycore.vdt.tree import UNKNOWN, Tree
+from pycore.vdt.tree import UNKNOWN, ViewTree
 
 _DOT_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;", "\n": "\\n"})
 
 
 @dataclass(frozen=True)
 class TreeWriter:
-    tree: Tree
+    tree: ViewTree
     columns: tuple[Column, ...]
     classes: tuple[Any, ...]
 

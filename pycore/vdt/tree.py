@@ -11,7 +11,7 @@ UNKNOWN = -1  # the branch of the rows that miss a feature of the view; the othe
 
 
 @dataclass(frozen=True, eq=False)
-class Tree:
+class ViewTree:
     parents: Ints  # (nodes,), -1 for the root
     branches: Ints  # (nodes,), the way down from the parent
     rows: Ints  # (nodes,), how many training rows came here

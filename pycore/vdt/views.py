@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pycore.base import TableClassifier
+from pycore.errors import Refusal
 from pycore.foreign import as_table_classifier
 from pycore.neighbours.search import Neighbourhood
 from pycore.options import check_number
@@ -39,7 +40,7 @@ class ViewClassifier(TableClassifier):
         """Get ready to train views, and return the rows as `_for_views` does."""
         check_number(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         if self.estimator is not None and not hasattr(self.estimator, "predict"):
-            raise ValueError(f"estimator must be a classifier, not {self.estimator!r}.")
+            raise Refusal(f"estimator must be a classifier, not {self.estimator!r}.")
         self.scale_ = UnitScale.fit(table) if self.estimator is None else None
         table = self._for_views(table)
         self.training_ = Neighbourhood.of(table, target) if self.estimator is None else None

@@ -7,8 +7,8 @@ from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_score
 
 import weka_bridge
-from weka_bridge.catalogue import make_learner
-from weka_bridge.learner_table import LEARNERS, TREATMENTS
+from weka_bridge.catalogue.notation import make_learner
+from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
 
 TREATED = [f"{name}+naivebayes" for name in TREATMENTS if name != "delete"]
 everyone = pytest.mark.parametrize("name", LEARNERS)

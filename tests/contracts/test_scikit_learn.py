@@ -4,8 +4,8 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pycore
-from weka_bridge.catalogue import make_learner, make_treatment
-from weka_bridge.learner_table import LEARNERS, TREATMENTS
+from weka_bridge.catalogue.notation import make_learner, make_treatment
+from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
 
 CLUSTERERS = ("LGREM", "MEM", "GREM", "MENEM", "NNEM")
 ESTIMATORS = [

@@ -12,11 +12,11 @@ from tests.reference.cells import rows_of
 from tests.reference.weka_reader import difference, read_in_weka
 from tests.support import shared_files
 from weka_bridge import Attribute, Dataset, read, write
-from weka_bridge.arff import reader
-from weka_bridge.arff.tokens import quote
-from weka_bridge.arff.writer import dumps
-from weka_bridge.data import lines
-from weka_bridge.data.dates import EXACT_PATTERN, DateFormat
+from weka_bridge.files import lines
+from weka_bridge.files.arff import reader
+from weka_bridge.files.arff.tokens import quote
+from weka_bridge.files.arff.writer import dumps
+from weka_bridge.files.dates import EXACT_PATTERN, DateFormat
 from weka_bridge.jvm.runtime import java_class
 
 texts = st.text("ab ,'\"\\%{}?@\n\r\t\x001é日", max_size=4) | st.text(max_size=4)

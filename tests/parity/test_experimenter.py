@@ -8,9 +8,9 @@ import pytest
 import arff_data
 import weka_bridge
 from tests.support import run_weka
-from weka_bridge.analysis.measures import MEASURES
 from weka_bridge.jvm.names import SHORT_NAMES
 from weka_bridge.jvm.runtime import java_class
+from weka_bridge.measures.measures import MEASURES
 
 TIMES = {name for name in MEASURES if name.endswith("seconds")}
 

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from pycore.schema import Column, Table, Target
-from weka_bridge.experiment.java_random import JavaRandom
-from weka_bridge.experiment.splits import cross_validation
 from weka_bridge.jvm.runtime import java_class
 from weka_bridge.jvm.transfer import to_instances
 from weka_bridge.render.java_numbers import aligned, fixed
+from weka_bridge.run.java_random import JavaRandom
+from weka_bridge.run.splits import cross_validation
 
 
 @pytest.mark.parametrize("seed", [0, 1, -5, 2**40 + 3])

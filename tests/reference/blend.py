@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.stats import norm
 
-from pycore.mixture import bagged
+from pycore.ensemble import bagged
 
 
 def mixture_step(numbers, labels, overall, weights, memberships):

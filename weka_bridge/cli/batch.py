@@ -24,8 +24,8 @@ def batch(
 ) -> None:
     """Run a study: data sets x missingness x learners x runs x folds. Run it again to resume."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
-    from weka_bridge.tasks.batch import batch
-    from weka_bridge.tasks.report import view_of
+    from weka_bridge.api.batch import batch
+    from weka_bridge.study.focus import focus_of
 
     try:
         with console.progress_bar("Running") as progress:
@@ -40,4 +40,4 @@ def batch(
     except KeyboardInterrupt:
         console.note("Stopped. Finished jobs are kept; run the same command to go on.")
         raise
-    print_results(results, view_of(results), "table", output)
+    print_results(results, focus_of(results), "table", output)

@@ -55,8 +55,8 @@ def cluster(
 ) -> None:
     """Cluster rows with gaps, and compare the clusters with the classes."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
+    from weka_bridge.api.cluster import cluster
     from weka_bridge.files import read
-    from weka_bridge.tasks.cluster import cluster
 
     dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     with console.progress_bar("Clustering") as progress:

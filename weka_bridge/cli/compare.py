@@ -3,8 +3,8 @@ from typing import Annotated, Literal
 import typer
 
 import weka_bridge
+from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.cli import console, options
-from weka_bridge.learner_table import DEFAULT_LEARNERS
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 
@@ -45,9 +45,9 @@ def compare(
     """Cross-validate learners on the same folds, and print one table."""
     learners = learner or DEFAULT_LEARNERS
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
-    from weka_bridge.experiment.sources import read_all
+    from weka_bridge.api.compare import compare_records
+    from weka_bridge.files.sources import read_all
     from weka_bridge.render.comparison import render_comparison
-    from weka_bridge.tasks.compare import compare_records
 
     datasets = read_all(
         data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ()

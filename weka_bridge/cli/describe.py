@@ -16,9 +16,9 @@ def describe(
     numeric: options.Numeric = None,
 ) -> None:
     """Show the gaps per column, their patterns, and whether they predict the class."""
+    from weka_bridge.api.describe import describe
     from weka_bridge.files import read
     from weka_bridge.render.gaps import render_description
-    from weka_bridge.tasks.describe import describe
 
     dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     console.result(render_description(describe(dataset, patterns=patterns), format))

@@ -51,9 +51,9 @@ def evaluate(
 ) -> None:
     """Print one learner's model, then Weka's summary of its evaluation."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
+    from weka_bridge.api.evaluate import evaluate
+    from weka_bridge.api.evaluation_report import attribute_range
     from weka_bridge.files import read
-    from weka_bridge.render.evaluation_report import attribute_range
-    from weka_bridge.tasks.evaluate import evaluate
 
     data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     if graph:

@@ -3,10 +3,10 @@ from typing import Annotated
 
 import typer
 
+from weka_bridge.catalogue.registry import TREATMENTS
 from weka_bridge.cli import console, options
 from weka_bridge.cli.compare import Format
 from weka_bridge.errors import UsageError
-from weka_bridge.learner_table import TREATMENTS
 
 
 def impute(
@@ -43,8 +43,8 @@ def impute(
     """Write a copy with its gaps filled, or find the imputer that fills it best."""
     if output is None and not score:
         raise UsageError("Name a file to write with -o, or rank the imputers with --score.")
+    from weka_bridge.api.impute import DEFAULT_TREATMENT, impute
     from weka_bridge.files import read
-    from weka_bridge.tasks.impute import DEFAULT_TREATMENT, impute
 
     dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     with console.progress_bar("Filling") as progress:

@@ -19,9 +19,9 @@ def learners(
     format: Annotated[Literal["text", "json"], typer.Option("--format", help="The form.")] = "text",
 ) -> None:
     """List each learner, its options, and what it does with missing values."""
-    from weka_bridge import catalogue
+    from weka_bridge.catalogue import notation
 
-    entries = catalogue.learners(name)
+    entries = notation.learners(name)
     if format == "json":
         console.result(json.dumps(entries, indent=1))
         return

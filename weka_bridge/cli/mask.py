@@ -39,8 +39,8 @@ def mask(
     numeric: options.Numeric = None,
 ) -> None:
     """Write a copy with an exact share of the cells blanked. The class is never blanked."""
+    from weka_bridge.api.mask import mask
     from weka_bridge.files import read
-    from weka_bridge.tasks.mask import mask
 
     masked = mask(
         read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ()),

@@ -28,10 +28,10 @@ def predict(
     ] = None,
 ) -> None:
     """Give a saved model's class and probabilities for each row."""
+    from weka_bridge.api.predict import predictions
     from weka_bridge.files import locate
-    from weka_bridge.output import check_output, write_text
+    from weka_bridge.files.output import check_output, write_text
     from weka_bridge.render.predictions import render
-    from weka_bridge.tasks.predict import predictions
 
     chosen = format or (output.suffix.lower().lstrip(".") if output else "csv")
     if output:

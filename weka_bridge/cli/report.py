@@ -6,8 +6,8 @@ import typer
 from weka_bridge.cli import console, options
 
 if TYPE_CHECKING:
-    from weka_bridge.analysis.results import Results
-    from weka_bridge.render.study_tables import View
+    from weka_bridge.study.focus import Focus
+    from weka_bridge.study.results import Results
 
 
 def report(
@@ -31,7 +31,7 @@ def report(
     ] = None,
 ) -> None:
     """Write a study's tables, tests and plots again from its stored results."""
-    from weka_bridge.tasks import report as task
+    from weka_bridge.api import report as task
 
     if summary:
         console.result(task.cell_summary(folder, *summary, run))
@@ -39,18 +39,18 @@ def report(
         task.export_predictions(folder, predictions)
     if not summary and not predictions:
         results = task.report(folder, metric=metric, baseline=baseline, alpha=alpha)
-        print_results(results, task.view_of(results, metric, baseline, alpha), format, folder)
+        print_results(results, task.focus_of(results, metric, baseline, alpha), format, folder)
 
 
-def print_results(results: "Results", view: "View", format: str, folder: Path) -> None:
+def print_results(results: "Results", focus: "Focus", format: str, folder: Path) -> None:
     """A failed cell makes the exit status 1."""
-    from weka_bridge.analysis.ranking import rank
     from weka_bridge.render import study_tables as tables
+    from weka_bridge.study.ranking import rank
 
-    parts = [tables.experimenter_table(results, view, format)]
+    parts = [tables.experimenter_table(results, focus, format)]
     if format != "csv":
-        ranking = rank(results, view.measure, alpha=view.alpha)
-        parts.append(tables.ranking_grid(ranking, view.measure).render(format))
+        ranking = rank(results, focus.measure, alpha=focus.alpha)
+        parts.append(tables.ranking_grid(ranking, focus.measure).render(format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -26,7 +26,7 @@ def reproduce(
 ) -> None:
     """Run a paper's experiments: our figures beside its own, and which claims hold."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
-    from weka_bridge.papers import reproduce
+    from weka_bridge.api.papers import reproduce
 
     with console.progress_bar("Reproducing") as progress:
         findings = reproduce(paper, quick=quick, output=output, n_jobs=jobs, progress=progress)

@@ -41,8 +41,8 @@ def rules(
 ) -> None:
     """Learn rules from all rows, and list them with their support and confidence."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
+    from weka_bridge.api.rules import rules as list_rules
     from weka_bridge.files import read
-    from weka_bridge.tasks.rules import rules as list_rules
 
     data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     text = list_rules(learner, data, format=format, output=output, limit=limit)

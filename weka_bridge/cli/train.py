@@ -30,8 +30,8 @@ def train(
 ) -> None:
     """Learn from all rows, print the model and save it."""
     weka_bridge.configure_weka(weka_jar, java_home, max_heap)
+    from weka_bridge.api.train import train as train_and_save
     from weka_bridge.files import read
-    from weka_bridge.tasks.train import train as train_and_save
 
     data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     console.result(train_and_save(learner, data, output))

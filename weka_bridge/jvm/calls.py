@@ -7,10 +7,11 @@ from typing import Any
 
 import jpype
 
+from pycore.errors import Refusal
 from weka_bridge.jvm.runtime import java_class, lock, start
 
 
-class WekaError(ValueError):
+class WekaError(Refusal):
     """Weka refused, or failed at, what it was asked."""
 
 

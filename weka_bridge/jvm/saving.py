@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from weka_bridge.dataset import Dataset
+from weka_bridge.files.output import atomic
 from weka_bridge.jvm.calls import using_java
 from weka_bridge.jvm.runtime import java_class
 from weka_bridge.jvm.transfer import acceptable, fill, header
-from weka_bridge.output import atomic
 
 
 def train_for_weka(classifier: Any, data: Dataset) -> tuple[Any, Any]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from weka_bridge import __version__
 from weka_bridge.errors import UsageError
-from weka_bridge.output import PathLike, atomic, check_output
+from weka_bridge.files.output import PathLike, atomic, check_output
 from weka_bridge.plugin.child import GREETING
 
 NAME = "weka-bridge"

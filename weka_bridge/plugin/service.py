@@ -11,13 +11,14 @@ from typing import Any
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Floats, Table
-from weka_bridge.catalogue import make_learner
+from weka_bridge.catalogue.notation import make_learner
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.experiment.design import learnable
-from weka_bridge.experiment.job import reason
-from weka_bridge.model_file import SavedModel, check_savable, from_bytes, to_bytes
+from weka_bridge.models import SavedModel, check_savable, from_bytes, to_bytes
 from weka_bridge.render.tables import printable
+from weka_bridge.run.design import learnable
+from weka_bridge.run.job import reason
 
 # An ensemble asks all its members about each row in turn, so all of them should fit.
 CACHED_MODELS, CACHED_BYTES = 2000, 2**28
@@ -94,7 +95,7 @@ def _predict(model: _Loaded, rows: bytes) -> bytes:
     values = _matrix(rows, len(model.header.attributes))[:, model.header.features]
     table = Table(model.classifier.columns_, values)
     if (table.nominal & ((values < 0) | (values >= table.levels))).any():
-        raise ValueError(
+        raise Refusal(
             "The data has labels that the model's header lacks. Put the classifier inside "
             "weka.classifiers.misc.InputMappedClassifier."
         )

@@ -11,8 +11,8 @@ from pycore.foreign import one_hot
 from pycore.impute import MI
 from pycore.mixture import MixtureClusterer
 from pycore.schema import Bools, Floats, Ints, Table
-from weka_bridge.analysis.clusters import Clustering
-from weka_bridge.output import PathLike
+from weka_bridge.files.output import PathLike
+from weka_bridge.measures.clusters import Clustering
 from weka_bridge.render import figures
 from weka_bridge.render.tables import one_line
 

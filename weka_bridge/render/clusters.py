@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from weka_bridge.analysis.clusters import Clustering
+from weka_bridge.measures.clusters import Clustering
 from weka_bridge.render.java_numbers import aligned
 from weka_bridge.render.tables import Grid, to_csv
 

@@ -5,9 +5,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from weka_bridge.analysis.measures import MEASURES, Measure, find_measure
-from weka_bridge.render.evaluation_report import rule_figures
-from weka_bridge.render.java_numbers import fixed
+from weka_bridge.measures.measures import MEASURES, Measure, find_measure
+from weka_bridge.render.java_numbers import fixed, trimmed
 from weka_bridge.render.tables import Grid, to_csv, with_nulls
 
 Record = dict[str, Any]
@@ -87,3 +86,10 @@ def _notes(records: Sequence[Record], measures: Sequence[Measure], keys: list[st
     if any(math.isnan(r[m.name]) for r in records for m in measures if not r["error"]):
         notes.append("? is undefined, as in Weka: F, for one, when a class is never predicted.")
     return notes
+
+
+def rule_figures(scores: dict[str, float]) -> str:
+    return (
+        f"{scores['pct_decided_by_rule']:.1f}% of test rows were decided by a rule; on average "
+        f"{trimmed(scores['rules'], 1)} rules of {scores['conditions_per_rule']:.2f} conditions."
+    )

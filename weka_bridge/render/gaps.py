@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-from weka_bridge.analysis.gaps import Description
+from weka_bridge.measures.gaps import Description
 from weka_bridge.render.tables import Grid, to_csv, with_nulls
 
 if TYPE_CHECKING:

@@ -4,16 +4,15 @@ from base64 import b64encode
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weka_bridge.analysis.ranking import Ranking, rank
-from weka_bridge.analysis.results import Results
 from weka_bridge.render import study_tables as tables
 from weka_bridge.render.study_plots import Plot
 from weka_bridge.render.tables import Grid
+from weka_bridge.study.focus import Focus
+from weka_bridge.study.ranking import Ranking, rank
+from weka_bridge.study.results import Results
 
 
-def report_page(
-    results: Results, view: tables.View, ranking: Ranking, plots: dict[str, Plot]
-) -> str:
+def report_page(results: Results, focus: Focus, ranking: Ranking, plots: dict[str, Plot]) -> str:
     environment = Environment(
         loader=PackageLoader("weka_bridge.render", "."),
         autoescape=True,
@@ -23,18 +22,18 @@ def report_page(
     )
     several = len(results.conditions) > 1
     by_condition = [
-        tables.ranking_grid(rank(results, view.measure, c, view.alpha), view.measure, name)
+        tables.ranking_grid(rank(results, focus.measure, c, focus.alpha), focus.measure, name)
         for c, name in enumerate(results.conditions)
         if several
     ]
     return environment.get_template("report.html.j2").render(
         study=results.study,
         design=tables.design_text(results),
-        measure=view.measure,
-        ranking=tables.ranking_grid(ranking, view.measure, "all conditions" * several),
+        measure=focus.measure,
+        ranking=tables.ranking_grid(ranking, focus.measure, "all conditions" * several),
         pairs=tables.pairs_grid(ranking),
         by_condition=by_condition,
-        table=tables.experimenter_grid(results, view),
+        table=tables.experimenter_grid(results, focus),
         failures=tables.failures_grid(results),
         notes=tables.learner_notes(results),
         datasets=_datasets_grid(results),

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pycore.schema import Floats
-from weka_bridge.arff.writer import dumps
 from weka_bridge.dataset import Attribute, Dataset
+from weka_bridge.files.arff.writer import dumps
 from weka_bridge.render.tables import one_line, to_csv
 
 

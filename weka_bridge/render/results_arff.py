@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from weka_bridge.analysis.measures import MEASURES
-from weka_bridge.analysis.results import Results
 from weka_bridge.dataset import Attribute, Dataset
+from weka_bridge.measures.measures import MEASURES
+from weka_bridge.study.results import Results
 
 
 def results_dataset(results: Results) -> Dataset:

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from weka_bridge.analysis.measures import Measure
-from weka_bridge.analysis.ranking import Ranking, comparable
-from weka_bridge.analysis.results import Results
+from weka_bridge.measures.measures import Measure
 from weka_bridge.render.figures import COLOURS, MARKERS, figure, to_bytes
 from weka_bridge.render.tables import one_line
+from weka_bridge.study.ranking import Ranking, comparable
+from weka_bridge.study.results import Results
 
 MAX_GAP_GROUPS = 8
 

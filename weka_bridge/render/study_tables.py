@@ -3,25 +3,15 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from weka_bridge.analysis.measures import Measure
-from weka_bridge.analysis.ranking import Ranking
-from weka_bridge.analysis.results import Cell, Results
-from weka_bridge.analysis.significance import mark
+from weka_bridge.measures.measures import Measure
 from weka_bridge.render.comparison import number
 from weka_bridge.render.tables import Grid, to_csv
-
-
-@dataclass(frozen=True)
-class View:
-    """What a report compares, and against which learner."""
-
-    measure: Measure
-    baseline: int
-    alpha: float
+from weka_bridge.study.focus import Focus
+from weka_bridge.study.ranking import Ranking
+from weka_bridge.study.results import Cell, Results, mark
 
 
 def design_text(results: Results) -> str:
@@ -32,26 +22,26 @@ def design_text(results: Results) -> str:
     return f"{runs}{study['folds']}-fold cross-validation"
 
 
-def experimenter_table(results: Results, view: View, format: str) -> str:
+def experimenter_table(results: Results, focus: Focus, format: str) -> str:
     """In CSV, the marks have columns of their own so that the figures stay numbers."""
     if format != "csv":
-        return experimenter_grid(results, view).render(format)
-    names = [results.learners[n] for n in _column_order(results, view)]
+        return experimenter_grid(results, focus).render(format)
+    names = [results.learners[n] for n in _column_order(results, focus)]
     suffixes = ("", " sd", " mark")
     rows: list[list[Any]] = [["Dataset", *(name + suffix for name in names for suffix in suffixes)]]
-    for name, cells, marks in _rows(results, view):
+    for name, cells, marks in _rows(results, focus):
         rows.append([name])
         for cell, sign in zip(cells, marks, strict=True):
             shown = "failed" if cell.error else (sign or "").strip()
-            rows[-1] += [cell.mean(view.measure.name), _deviation(cell, view.measure), shown]
+            rows[-1] += [cell.mean(focus.measure.name), _deviation(cell, focus.measure), shown]
     return to_csv(rows)
 
 
-def experimenter_grid(results: Results, view: View) -> Grid:
+def experimenter_grid(results: Results, focus: Focus) -> Grid:
     """Means over folds, the baseline first, with Weka's marks and win/tie/loss row."""
-    measure, order = view.measure, _column_order(results, view)
+    measure, order = focus.measure, _column_order(results, focus)
     rows, tallies = [], [Counter[str | None]() for _ in order]
-    for name, cells, marks in _rows(results, view):
+    for name, cells, marks in _rows(results, focus):
         rows.append([name])
         for cell, sign, tally in zip(cells, marks, tallies, strict=True):
             tally[sign] += 1
@@ -61,8 +51,8 @@ def experimenter_grid(results: Results, view: View) -> Grid:
             rows[-1].append(f"{text} {sign or ' '}")
     rows.append(["", "(v/ /*)", *(f"({t['v']}/{t[' ']}/{t['*']})" for t in tallies[1:])])
     notes = [
-        f"Mean (standard deviation). v: higher than {results.learners[view.baseline]}, *: lower, "
-        f"by the corrected paired t-test at {view.alpha:g}. "
+        f"Mean (standard deviation). v: higher than {results.learners[focus.baseline]}, *: lower, "
+        f"by the corrected paired t-test at {focus.alpha:g}. "
         f"{'Higher' if measure.higher_is_better else 'Lower'} is better."
     ]
     cells = [cell for cell in results.cells.values() if not cell.error]
@@ -138,14 +128,14 @@ def learner_notes(results: Results) -> list[str]:
     return [f"{name} on {', '.join(sets)}: {text}" for (name, text), sets in places.items()]
 
 
-def _column_order(results: Results, view: View) -> list[int]:
-    return sorted(range(len(results.learners)), key=lambda n: n != view.baseline)
+def _column_order(results: Results, focus: Focus) -> list[int]:
+    return sorted(range(len(results.learners)), key=lambda n: n != focus.baseline)
 
 
-def _rows(results: Results, view: View) -> Iterator[tuple[str, list[Cell], list[str | None]]]:
+def _rows(results: Results, focus: Focus) -> Iterator[tuple[str, list[Cell], list[str | None]]]:
     for (d, c), name in results.row_names().items():
-        cells = [results.cells[d, c, n] for n in _column_order(results, view)]
-        yield name, cells, [mark(cell, cells[0], view.measure.name, view.alpha) for cell in cells]
+        cells = [results.cells[d, c, n] for n in _column_order(results, focus)]
+        yield name, cells, [mark(cell, cells[0], focus.measure.name, focus.alpha) for cell in cells]
 
 
 def _deviation(cell: Cell, measure: Measure) -> float:

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from weka_bridge.analysis.evaluation import PER_CLASS, Evaluation
-from weka_bridge.analysis.predictions import Predictions
-from weka_bridge.arff.tokens import quote
+from weka_bridge.files.arff.tokens import quote
+from weka_bridge.measures.evaluation import PER_CLASS, Evaluation
+from weka_bridge.measures.predictions import Predictions
 from weka_bridge.render.java_numbers import aligned, fixed, trimmed
 
 _HEADINGS = (

@@ -7,10 +7,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from weka_bridge.analysis.predictions import Outcome
+from pycore.errors import Refusal
 from weka_bridge.errors import UsageError
-from weka_bridge.experiment.job import Job, reason, run_job
-from weka_bridge.experiment.worker import Worker
+from weka_bridge.run.job import Job, reason, run_job
+from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.worker import Worker
 from weka_bridge.study.plan import versions
 
 CONNECT_SECONDS = 10
@@ -31,7 +32,7 @@ def run_on_dask(
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError):
-        raise ValueError(
+        raise Refusal(
             f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
             "the address that it prints."
         ) from None
@@ -51,7 +52,7 @@ def run_on_dask(
         for finished in pending.batches():
             for future in finished:
                 if future.status == "cancelled":
-                    raise ValueError(
+                    raise Refusal(
                         f"The scheduler at {address} was lost. Run the same command again; "
                         "finished jobs are kept."
                     )

@@ -9,13 +9,14 @@ from pathlib import Path
 from typing import Any
 
 import arff_data
-from weka_bridge.analysis.measures import find_measure
-from weka_bridge.catalogue import position_in_study
+from pycore.errors import Refusal
+from weka_bridge.catalogue.learner import Learner, announce_work, resolve_learners
+from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.dataset import Dataset
-from weka_bridge.experiment.design import Masking
-from weka_bridge.experiment.learner import Learner, announce_work, resolve_learners
-from weka_bridge.experiment.pool import check_limits
-from weka_bridge.experiment.sources import read_all, with_distinct_names
+from weka_bridge.files.sources import read_all, with_distinct_names
+from weka_bridge.measures.measures import find_measure
+from weka_bridge.run.design import Masking
+from weka_bridge.run.pool import check_limits
 from weka_bridge.study.study_file import (
     DATASET_KEYS,
     MISSING_KEYS,
@@ -66,15 +67,15 @@ class _Reader:
         folds = settings.get("folds", 5 if split is None else 1)
         with self.file.about("runs"):
             if runs < 1:
-                raise ValueError("runs must be 1 or more.")
+                raise Refusal("runs must be 1 or more.")
         with self.file.about("folds"):
             if split is not None and "folds" in settings:
-                raise ValueError("give folds or split, not both.")
+                raise Refusal("give folds or split, not both.")
             if split is None and folds < 2:
-                raise ValueError("folds must be 2 or more.")
+                raise Refusal("folds must be 2 or more.")
         with self.file.about("split"):
             if split is not None and not 1 <= split < 100:
-                raise ValueError("split is the percentage of rows to train on, such as 70.")
+                raise Refusal("split is the percentage of rows to train on, such as 70.")
         with self.file.about("time_limit"):
             check_limits(None, settings.get("time_limit"))
         with self.file.about("metric"):
@@ -101,7 +102,7 @@ class _Reader:
         )
         with self.file.about("runs"):
             if study.n_jobs > MAX_JOBS:
-                raise ValueError(f"this makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
+                raise Refusal(f"this makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
         announce_work(learners, datasets, len(maskings) * runs * folds)
         for learner in learners:
             with self.file.about(learner.source):
@@ -145,7 +146,7 @@ class _Reader:
             bundled = arff_data.find(written)
             # By name its caveats come with it, unless a file of that name would be read instead.
             return [bundled if Path(written).exists() else written]
-        raise ValueError(f"there is no file {path}. Paths count from the study file's folder.")
+        raise Refusal(f"there is no file {path}. Paths count from the study file's folder.")
 
     def _maskings(self, given: dict[str, Any] | None) -> list[Masking]:
         if given is None:
@@ -163,7 +164,7 @@ class _Reader:
             kinds = [replace(common, mechanism=str(name).lower()) for name in names]
         with self.file.about("rates"):
             if not all(type(rate) in NUMBER for rate in settings["rates"]):
-                raise ValueError("rates are shares without quotes, such as [0.1, 0.3].")
+                raise Refusal("rates are shares without quotes, such as [0.1, 0.3].")
             rates = sorted(settings["rates"])
             maskings = [replace(kind, rate=rate) for kind in kinds for rate in rates if rate]
         return list(dict.fromkeys([Masking()] * (0 in rates) + maskings))

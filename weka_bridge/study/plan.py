@@ -15,12 +15,12 @@ import numpy as np
 
 import pycore
 from weka_bridge import __version__
+from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
-from weka_bridge.experiment.design import Fold, make_folds
-from weka_bridge.experiment.job import Job
-from weka_bridge.experiment.learner import Learner
 from weka_bridge.jvm.names import class_and_options
 from weka_bridge.jvm.runtime import weka_version
+from weka_bridge.run.design import Fold, make_folds
+from weka_bridge.run.job import Job
 from weka_bridge.study.definition import Study
 from weka_bridge.study.store import Store
 

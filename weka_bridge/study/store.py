@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from weka_bridge.analysis.predictions import Outcome, Truth
 from weka_bridge.errors import InputError
 from weka_bridge.progress import note
+from weka_bridge.run.outcome import Outcome, Truth
 
 FILE_NAME = "results.sqlite"
 FORMAT_VERSION = 1

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from weka_bridge.data import text_file
+from pycore.errors import Refusal
 from weka_bridge.errors import InputError, suggestion
+from weka_bridge.files import text_file
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -66,7 +67,7 @@ class StudyFile:
         for key, value in given.items():
             with self.about(key):
                 if key not in kinds:
-                    raise ValueError(f"the key {key!r} {_what_to_do(key, kinds)}")
+                    raise Refusal(f"the key {key!r} {_what_to_do(key, kinds)}")
                 if kinds[key] is list:
                     value = list(value) if isinstance(value, list | tuple) else [value]
                 elif isinstance(value, os.PathLike):
@@ -74,12 +75,12 @@ class StudyFile:
                 if not isinstance(value, kinds[key]) or (type(value) is bool) != (
                     kinds[key] is bool
                 ):
-                    raise ValueError(f"{key} must be {_KINDS[kinds[key]]}, not {value!r:.60}.")
+                    raise Refusal(f"{key} must be {_KINDS[kinds[key]]}, not {value!r:.60}.")
             settings[key] = value
         for key in required:
             with self.about(key):
                 if not settings.get(key):
-                    raise ValueError(f"{key} is missing or empty. Add it, as in {key} = ...")
+                    raise Refusal(f"{key} is missing or empty. Add it, as in {key} = ...")
         return settings
 
     @contextmanager

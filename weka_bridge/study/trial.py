@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from pycore.schema import Column, Table, Target
-from weka_bridge.experiment.learner import Learner
+from weka_bridge.catalogue.learner import Learner
 
 
 def try_options(learner: Learner) -> None:
@@ -18,7 +18,7 @@ def try_options(learner: Learner) -> None:
 
 
 def _fit_toy(estimator: Any) -> None:
-    from pycore.libraries import clone
+    from sklearn.base import clone
 
     codes = np.arange(60) % 2
     values = np.random.default_rng(0).normal(size=(60, 2)) + 4 * codes[:, None]

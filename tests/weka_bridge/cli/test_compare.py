@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 import weka_bridge
 from pycore.base import TableClassifier
 from tests.support import shared_files
-from weka_bridge.learner_table import DEFAULT_LEARNERS, LEARNERS, TREATMENTS
+from weka_bridge.catalogue.registry import DEFAULT_LEARNERS, LEARNERS, TREATMENTS
 
 
 class Sleeper(ClassifierMixin, BaseEstimator):
@@ -198,10 +198,9 @@ def test_learners_says_what_each_does_with_gaps(cli):
     [
         (["--help"], "numpy pandas jpype sklearn"),
         (["compare", "--help"], "numpy pandas jpype sklearn"),
-        (["compare", "weather", "-l", "ila4"], "jpype matplotlib pandas scipy.stats"),
-        (["compare", "labor"], "pandas pyarrow scipy.stats"),
-        (["rules", "ila4", "-t", "labor"], "jpype pandas scipy.stats"),
-        (["cluster", "iris", "-N", "3"], "jpype pandas scipy.stats"),
+        (["compare", "weather", "-l", "ila4"], "jpype matplotlib"),
+        (["rules", "ila4", "-t", "labor"], "jpype"),
+        (["cluster", "iris", "-N", "3"], "jpype"),
         (["compare", "weather", "-l", "j48"], "pandas sklearn numba"),
     ],
 )

@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 
 import weka_bridge
-from weka_bridge.catalogue import option_defaults
+from weka_bridge.catalogue.notation import option_defaults
+from weka_bridge.catalogue.registry import LEARNERS
 from weka_bridge.jvm.calls import WekaError, using_java
 from weka_bridge.jvm.runtime import java_class
-from weka_bridge.learner_table import LEARNERS
-from weka_bridge.model_file import from_bytes
+from weka_bridge.models import from_bytes
 from weka_bridge.plugin.package import PYTHON_VARIABLE, install
 
 PACKAGE = "weka.classifiers.incomplete"

@@ -15,8 +15,8 @@ import pandas as pd
 import pytest
 
 import weka_bridge
-from weka_bridge.experiment import pool
-from weka_bridge.experiment.design import Masking, make_folds
+from weka_bridge.run import pool
+from weka_bridge.run.design import Masking, make_folds
 
 STUDY = """
 datasets = ["labor", "iris"]

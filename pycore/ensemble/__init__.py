@@ -1,0 +1,1 @@
+"""Blend and MixtureEnsemble, their members and their pooling. They come from no paper."""

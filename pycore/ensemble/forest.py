@@ -1,0 +1,62 @@
+"""A forest of random trees that spreads gaps over both branches, unless they are telling.
+
+It grows in rounds. In a focused forest, later rounds try more often the columns that served
+earlier ones, so that a few useful columns are not lost among many useless ones.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycore.ensemble.features import Features
+from pycore.ensemble.pooling import Fitted, Sample, deal
+from pycore.schema import Floats, Ints
+from pycore.trees._kernels import grow
+from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
+
+ROUNDS, TREES_PER_ROUND = 4, 6  # for each fold
+MAX_LEAVES = 10_000  # in a tree, roughly; fewer with over ten classes
+
+
+@dataclass(frozen=True, eq=False)
+class GapForest:
+    trees: Trees
+
+    def scores(self, features: Features) -> Floats:
+        votes = self.trees.total(features.table.values) / len(self.trees)
+        return np.log(votes + 0.02 / votes.shape[1])
+
+
+def fit_forest(sample: Sample, focus: float, rng: np.random.Generator) -> Fitted:
+    """Each quarter of the trees grows without one fold of the rows, and scores that fold.
+
+    `focus` is the share of the tries that goes to columns by merit; the rest is spread evenly.
+    """
+    folds, trees = deal(sample.codes, rng), []
+    held_out = np.empty((sample.n_judged, sample.weighed.shape[1]))
+    for fold in np.unique(folds):
+        grown = list(_grow(sample, np.flatnonzero(folds != fold), focus, rng))
+        rows = np.flatnonzero(folds[: len(held_out)] == fold)
+        held_out[rows] = GapForest(Trees.join(grown)).scores(sample.features.take(rows))
+        trees += grown
+    return Fitted(GapForest(Trees.join(trees)), held_out)
+
+
+def _grow(sample: Sample, rows: Ints, focus: float, rng: np.random.Generator) -> Iterator[Tree]:
+    table, n_classes = sample.features.table, sample.weighed.shape[1]
+    columns = np.ascontiguousarray(table.values.T)
+    data = columns, table.nominal, sample.codes, sample.weights
+    n_tries = round(2 * np.sqrt(len(columns)))
+    least = float(len(rows) * max(n_classes, 10) // (10 * MAX_LEAVES))
+    nodes, splits = np.empty((2 * len(rows), 4), np.int32), np.empty((2 * len(rows), 2))
+    counts, merits = np.empty((len(rows), n_classes)), np.full(len(columns), 1e-9)
+    for _ in range(ROUNDS):
+        shares = 1 - focus + focus * merits / merits.mean()
+        candidates = np.arange(len(columns)).repeat((10 * shares).astype(np.intp))
+        for _ in range(TREES_PER_ROUND):
+            n_nodes, n_leaves = grow(
+                *data, rows.copy(), candidates, n_tries, least, rng, nodes, splits, counts, merits
+            )
+            leaves = counts[:n_leaves] / counts[:n_leaves].sum(axis=1, keepdims=True)
+            yield Tree(nodes[:n_nodes].copy(), splits[:n_nodes].copy(), NO_LABEL_SETS, leaves)

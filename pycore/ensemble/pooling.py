@@ -1,0 +1,174 @@
+"""Several models' opinions as one calibrated opinion, learnt from rows that they did not see."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol, TypeVar
+
+import numpy as np
+from scipy.optimize import minimize
+
+from pycore.ensemble.features import Features
+from pycore.schema import Floats, Ints
+
+FOLDS = 4
+MAX_JUDGED_ROWS = 3000
+FLOOR = 1e-4  # no member may rule a class out
+PULL_TO_EQUAL = 40.0  # on the members' weights: it is what keeps small data from misleading them
+PULL_TO_ONE = 4.0  # on their sum
+PULL_TO_ZERO = 2.0  # on the weight of the class shares
+UNJUDGED_SHARE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Training rows, in random order: any leading part is a fair sample."""
+
+    features: Features
+    weighed: Floats  # (rows, classes): each row's weight, in the column of its class
+
+    def __len__(self) -> int:
+        return len(self.weighed)
+
+    @property
+    def codes(self) -> Ints:
+        return self.weighed.argmax(axis=1)
+
+    @property
+    def weights(self) -> Floats:
+        return self.weighed.sum(axis=1)
+
+    @property
+    def n_judged(self) -> int:
+        """How many leading rows the members are judged on: all, or a quarter of large data."""
+        return len(self) if len(self) <= MAX_JUDGED_ROWS else min(len(self) // 4, MAX_JUDGED_ROWS)
+
+    def take(self, rows: Ints | slice) -> "Sample":
+        return Sample(self.features.take(rows), self.weighed[rows])
+
+
+class Member(Protocol):
+    def scores(self, features: Features) -> Floats:
+        """Log-probabilities up to a factor and a constant, of shape (rows, classes)."""
+
+
+Model = TypeVar("Model", bound=Member)
+
+
+class Fitted(NamedTuple):
+    member: Member
+    held_out: Floats | None  # the judged rows' scores, each from a fit that did not see it
+
+
+def deal(codes: Ints, rng: np.random.Generator) -> Ints:
+    """A random fold for each row, with every class spread evenly."""
+    folds = np.empty(len(codes), np.intp)
+    folds[np.argsort(codes + rng.random(len(codes)))] = np.arange(len(codes)) % FOLDS
+    return folds
+
+
+def cross_fit(
+    fit: Callable[[Ints], Model],
+    score: Callable[[Model, Ints], Floats],
+    sample: Sample,
+    max_rows: int,
+    rng: np.random.Generator,
+) -> Fitted:
+    """Fit to the last `max_rows` rows, and score the judged rows by fits that leave them out.
+
+    `fit` and `score` are given positions in the sample.
+    """
+    judged, used = np.arange(sample.n_judged), np.arange(len(sample))[-max_rows:]
+    unused, member = judged[: used[0]], fit(used)
+    held_out = np.empty((len(judged), sample.weighed.shape[1]))
+    if len(unused):
+        held_out[unused] = score(member, unused)
+    folds = deal(sample.codes[judged[used[0] :]], rng)
+    for fold in np.unique(folds):
+        rows = used[0] + np.flatnonzero(folds == fold)
+        held_out[rows] = score(fit(np.delete(used, rows - used[0])), rows)
+    return Fitted(member, held_out)
+
+
+def chances(scores: Floats) -> Floats:
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return odds / odds.sum(axis=1, keepdims=True)
+
+
+def soften(log_likelihoods: Floats) -> Floats:
+    """Scores from likelihoods, which are far too sure where a model is wrong about the data."""
+    return np.log(chances(log_likelihoods / 2) + 1e-3 / log_likelihoods.shape[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """A weighted geometric mean of the members' probabilities, each calibrated first."""
+
+    sharpness: Floats  # (members,) inverse temperatures
+    weights: Floats  # (members,) at least zero
+    offsets: Floats  # (classes,) a multiple of the log class shares, which calibration distorts
+
+    @classmethod
+    def fit(cls, held_out: list[Floats | None], weighed: Floats) -> "Pool":
+        """From each member's scores for some rows, and those rows' weights by class.
+
+        A member without scores is taken at its word, and gets a small fixed share.
+        """
+        judged = np.array([scores is not None for scores in held_out])
+        learnt = cls._learn([scores for scores in held_out if scores is not None], weighed)
+        sharpness = np.ones(len(judged))
+        weights = np.full(len(judged), UNJUDGED_SHARE * min(learnt.weights.sum(), 1))
+        sharpness[judged] = learnt.sharpness
+        kept = 1 - UNJUDGED_SHARE * (~judged).sum()
+        weights[judged] = learnt.weights * kept
+        return cls(sharpness, weights, learnt.offsets * kept)
+
+    @classmethod
+    def _learn(cls, held_out: list[Floats], weighed: Floats) -> "Pool":
+        sharpness = np.array([_fit_sharpness(scores, weighed) for scores in held_out])
+        opinions, row_weights = _opinions(held_out, sharpness), weighed.sum(axis=1, keepdims=True)
+        log_shares = np.log((weighed.sum(axis=0) + 0.5) / weighed.sum())
+
+        def loss(factors: Floats) -> tuple[float, Floats]:
+            weights, tilt = factors[:-1], factors[-1]
+            pooled = chances(np.tensordot(weights, opinions, 1) + tilt * log_shares)
+            errors = pooled * row_weights - weighed
+            pulls = PULL_TO_EQUAL * (weights - weights.mean())
+            excess = weights.sum() - 1
+            cost = pulls @ weights + PULL_TO_ONE * excess**2 + PULL_TO_ZERO * tilt**2
+            slopes = np.append(
+                np.tensordot(opinions, errors, 2) + pulls + PULL_TO_ONE * excess,
+                errors.sum(axis=0) @ log_shares + PULL_TO_ZERO * tilt,
+            )
+            return cost / 2 - (weighed * np.log(pooled)).sum(), slopes
+
+        n = len(held_out)
+        start, bounds = [1 / n] * n + [0], [(0, 2)] * n + [(-2, 2)]
+        found = minimize(loss, start, jac=True, bounds=bounds, tol=1e-6).x
+        return cls(sharpness, found[:-1], found[-1] * log_shares)
+
+    def opinions(self, scores: list[Floats]) -> Floats:
+        """Each member's calibrated log-probabilities, of shape (members, rows, classes)."""
+        return _opinions(scores, self.sharpness)
+
+    def combine(self, scores: list[Floats]) -> Floats:
+        return chances(np.tensordot(self.weights, self.opinions(scores), 1) + self.offsets)
+
+
+def _opinions(scores: list[Floats], sharpness: Floats) -> Floats:
+    return np.log(
+        np.array([chances(s * b) for s, b in zip(scores, sharpness, strict=True)]) + FLOOR
+    )
+
+
+def _fit_sharpness(scores: Floats, weighed: Floats) -> float:
+    """The factor with the least log loss, by Newton's method; a prior keeps it above zero."""
+    row_weights, of_truth, factor = weighed.sum(axis=1), (weighed * scores).sum(), 1.0
+    for _ in range(20):
+        moment = chances(factor * scores) * scores
+        mean = moment.sum(axis=1)
+        slope = row_weights @ mean - of_truth - 1 / factor
+        curvature = row_weights @ ((moment * scores).sum(axis=1) - mean**2) + 1 / factor**2
+        before, factor = factor, min(max(factor - slope / curvature, factor / 3), factor * 3, 30)
+        if abs(factor - before) < 1e-3 * factor:
+            break
+    return factor

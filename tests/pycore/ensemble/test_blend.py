@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+from scipy.special import expit
+
+from pycore import Blend, MixtureEnsemble
+from pycore.ensemble import features, pooling
+from pycore.ensemble import mixtures as ensemble
+
+POOLED = [Blend, MixtureEnsemble]
+
+
+def shifted(n_rows, seed):
+    """Two Gaussian classes with 30% gaps, and the true chance of class 1 given what is left."""
+    rng = np.random.default_rng(seed)
+    y, shift = rng.integers(2, size=n_rows), np.array([1.5, 1, 0.5, 0, 0])
+    X = rng.normal(size=(n_rows, 5)) + (y[:, None] - 0.5) * shift
+    X[rng.random(X.shape) < 0.3] = np.nan
+    return X, y, expit(np.nan_to_num(X) @ shift)
+
+
+@pytest.mark.parametrize("learner", POOLED)
+def test_probabilities_are_near_the_true_ones(learner):
+    (X, y, _), (new, _, truth) = shifted(600, 0), shifted(1000, 1)
+    assert abs(learner().fit(X, y).predict_proba(new)[:, 1] - truth).mean() < 0.05
+
+
+@pytest.mark.parametrize("learner", POOLED)
+def test_gaps_that_tell_the_class_are_used(learner):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(600, 3)), rng.integers(2, size=600)
+    X[rng.random(600) < np.where(y, 0.9, 0.1), 1] = np.nan
+    model = learner().fit(X[:200], y[:200])
+    assert model.score(X[200:], y[200:]) > 0.85
+    assert "not random: x1\n" in model.describe()
+
+
+def test_two_useful_columns_are_found_among_forty():
+    X = np.random.default_rng(0).normal(size=(900, 40))
+    y = (X[:, 7] > 0) ^ (X[:, 21] > 0.5)
+    assert Blend().fit(X[:400], y[:400]).score(X[400:], y[400:]) > 0.9
+
+
+def test_the_seed_alone_decides():
+    X, y, _ = shifted(80, 0)
+    first, again, other = (Blend(seed).fit(X, y).predict_proba(X) for seed in (1, 1, 2))
+    assert (first == again).all()
+    assert (first != other).any()
+
+
+def test_the_scale_of_the_weights_does_not_matter():
+    X, y, _ = shifted(80, 0)
+    weights = np.arange(80) % 3 + 1.0
+    small, large = (Blend().fit(X, y, weights * k).predict_proba(X) for k in (2**-20, 2**20))
+    np.testing.assert_allclose(small, large, atol=1e-6)
+
+
+def test_large_data_is_sampled_boosted_and_predicted_in_blocks(monkeypatch):
+    monkeypatch.setattr(pooling, "MAX_JUDGED_ROWS", 100)
+    monkeypatch.setattr(ensemble, "MAX_CELLS", 17 * 500)
+    (X, y, _), (new, _, truth) = shifted(600, 0), shifted(200, 1)
+    model = Blend().fit(X, y)
+    chances = model.predict_proba(new)
+    assert "boosted trees" in model.members_
+    assert model.notes() == ["Blend learnt from a random 500 rows, to save memory."]
+    assert abs(chances[:, 1] - truth).mean() < 0.08
+    monkeypatch.setattr(ensemble, "BLOCK", 64)
+    np.testing.assert_allclose(model.predict_proba(new), chances, atol=1e-5)
+
+
+def test_a_very_wide_table_says_that_columns_were_sampled(monkeypatch):
+    monkeypatch.setattr(features, "MAX_WIDTH", 4)
+    assert "sample of its columns" in MixtureEnsemble().fit(*shifted(40, 0)[:2]).notes()[0]
+
+
+def test_an_explanation_names_the_cell_that_decides():
+    model = Blend().fit(*shifted(300, 0)[:2])
+    (text,) = model.explain([[2.5, np.nan, 0, 0, 0]])
+    without = model.predict_proba([[np.nan, np.nan, 0, 0, 0]])[0, 1]
+    assert text.splitlines()[1] == f"  {without:.1%} if x0 were missing"
+    assert "x1" not in text
+
+
+@pytest.mark.parametrize("seed", [-1, 0.5, "one"])
+def test_a_bad_seed_is_refused(seed):
+    with pytest.raises(ValueError, match="random_state must be a whole number"):
+        Blend(seed).fit([[0], [1]], [0, 1])

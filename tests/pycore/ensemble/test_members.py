@@ -1,0 +1,129 @@
+import numpy as np
+import pytest
+from scipy.special import softmax
+from scipy.stats import multivariate_normal
+from sklearn.kernel_ridge import KernelRidge
+
+from pycore import Blend
+from pycore.ensemble import bagged, ridge
+from pycore.ensemble.discriminant import Discriminant, fit_gaussians
+from pycore.ensemble.features import Encoder, informative_gaps
+from pycore.ensemble.pooling import Pool, Sample, cross_fit, soften
+from pycore.schema import Column, Table
+from pycore.trees._kernels import GAP_PENALTY, _judge
+from pycore.validation import to_table
+from tests.reference.blend import mixture_step, split_gain
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def sample_of(X, y, weights=1.0):
+    table = to_table(X)
+    features = Encoder.fit(table, np.random.default_rng(0)).encode(table)
+    return Sample(features, np.eye(y.max() + 1)[y] * np.reshape(weights, (-1, 1)))
+
+
+def with_gaps(X, rng, rate=0.3):
+    return np.where(rng.random(X.shape) < rate, np.nan, X)
+
+
+def test_the_batched_step_equals_the_literal_one(rng):
+    cells = with_gaps(np.column_stack([rng.normal(size=(50, 2)), rng.integers(3, size=50)]), rng)
+    table = Table((Column("a"), Column("b"), Column("c", ("u", "v", "w"))), cells)
+    features = Encoder.fit(table, rng).encode(table)
+    statistics = bagged._statistics(features, np.zeros(3, bool))
+    weights, logs, overall = (
+        rng.random((50, 2)),
+        rng.normal(size=(50, 5)),
+        np.array([0.5, 0.3, 0.2]),
+    )
+    em = bagged._EM(statistics, weights, np.array([2, 3]), np.array([3]), overall)
+    labels = np.nan_to_num(cells[:, 2], nan=-1).astype(int)
+    expected = [
+        mixture_step(features.numbers, labels, overall, w, softmax(part, axis=1))
+        for w, part in zip(weights.T, np.split(logs, [2], axis=1), strict=True)
+    ]
+    np.testing.assert_allclose(statistics @ em.step(logs), np.hstack(expected), atol=1e-5)
+
+
+def test_the_split_gain_equals_the_literal_one(rng):
+    shares = set()
+    for counts in rng.exponential(size=(200, 3, 3)) ** 2 * 5:
+        expected = split_gain(*counts, GAP_PENALTY)
+        assert _judge(counts, 0.0) == pytest.approx(expected)
+        shares.add(np.sign(expected[1]) + (expected[1] == 1))
+    assert len(shares) == 3  # gaps went left, right and both ways
+
+
+def test_em_recovers_a_covariance_through_gaps(rng):
+    truth, y = np.array([[1, 0.8], [0.8, 1]]), rng.integers(2, size=4000)
+    X = rng.multivariate_normal([0, 0], truth, 4000) + y[:, None]
+    means, covariance = fit_gaussians(with_gaps(X, rng), np.eye(2)[y], prior_rows=1, steps=10)
+    np.testing.assert_allclose(means, [[0, 0], [1, 1]], atol=0.06)
+    np.testing.assert_allclose(covariance, truth, atol=0.06)
+
+
+def test_gaussians_marginalise_as_scipy_does(rng):
+    sample = sample_of(with_gaps(rng.normal(size=(40, 5)), rng, 0.2), np.arange(40) % 3)
+    model = Discriminant.quadratic(sample)
+    expected = [
+        [
+            multivariate_normal(mean[seen], covariance[np.ix_(seen, seen)]).logpdf(row[seen])
+            for mean, covariance in zip(model.means, model.covariances, strict=True)
+        ]
+        for row, seen in ((row, ~np.isnan(row)) for row in sample.features.vectors)
+    ]
+    np.testing.assert_allclose(model.scores(sample.features), soften(model.log_sizes + expected))
+
+
+def test_the_kernel_regression_equals_scikit_learns_on_complete_rows(rng):
+    weights = rng.uniform(0.5, 2, 40)
+    sample = sample_of(rng.normal(size=(40, 3)), np.arange(40) % 3, weights)
+    model = ridge.fit_ridge(sample, rng).member
+    kernel = np.exp(-((model.points[:, None] - model.points) ** 2).sum(axis=2)) + ridge.BIAS
+    wanted = np.eye(3)[sample.codes] - model.class_shares
+    theirs = KernelRidge(ridge.RIDGE, kernel="precomputed").fit(kernel, wanted, weights)
+    expected = ridge.GAIN * (theirs.predict(kernel) + model.class_shares)
+    np.testing.assert_allclose(model.scores(sample.features), expected, atol=1e-4)
+
+
+def test_only_gaps_that_are_not_random_are_informative(rng):
+    y = rng.integers(2, size=500)
+    X = rng.normal(size=(500, 4))
+    X[rng.random(500) < 0.3, 0] = np.nan
+    X[rng.random(500) < 0.1 + 0.3 * y, 1] = np.nan
+    X[X[:, 3] + rng.normal(size=500) > 0.5, 2] = np.nan
+    sample = sample_of(X, y)
+    assert informative_gaps(sample.features, sample.weighed).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("max_rows", [10, 25, 40, 99])
+def test_no_row_is_scored_by_a_fit_that_saw_it(rng, max_rows):
+    def score(seen, rows):
+        return np.column_stack([rows, np.isin(rows, seen)])
+
+    sample = sample_of(np.zeros((40, 1)), np.arange(40) % 2)
+    seen, held_out = cross_fit(np.array, score, sample, max_rows, rng)
+    assert held_out.tolist() == [[row, 0] for row in range(40)]
+    assert len(seen) == min(max_rows, 40)
+
+
+def test_no_member_looks_good_on_wide_noise(rng):
+    """Choosing columns outside the folds would make random classes seem predictable."""
+    y = np.arange(120) % 2
+    fitted = Blend()._fit_members(sample_of(rng.normal(size=(120, 300)), y), rng)
+    right = {n: (s.argmax(axis=1) == y).mean() for n, (_, s) in fitted.items() if s is not None}
+    assert len(right) == 6
+    assert max(right.values()) < 0.62, right
+
+
+def test_the_pool_undoes_overconfidence_and_drops_noise(rng):
+    logits = rng.normal(size=(3000, 3))
+    y = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
+    scores = [4 * logits, rng.normal(size=logits.shape)]
+    pool = Pool.fit(scores, np.eye(3)[y])
+    assert pool.sharpness == pytest.approx([0.25, 0], abs=0.04)
+    assert abs(pool.combine(scores) - softmax(logits, axis=1)).mean() < 0.02

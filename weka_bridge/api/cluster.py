@@ -1,0 +1,201 @@
+"""Clustering a data set with LGREM, its rivals or Weka's clusterers."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from pycore.mixture import MixtureClusterer
+from pycore.mixture.options import check_options
+from pycore.schema import Table, Target
+from weka_bridge import __version__, files
+from weka_bridge.catalogue.notation import name_and_options, with_options
+from weka_bridge.dataset import Attribute, Dataset
+from weka_bridge.errors import InputError, UsageError, suggestion
+from weka_bridge.files.output import PathLike, check_output
+from weka_bridge.jvm.runtime import weka_version
+from weka_bridge.measures.clusters import Clustering
+from weka_bridge.progress import Progress, note, silent
+from weka_bridge.render.clusters import section, summary
+
+OURS = ("lgrem", "mem", "grem", "menem", "nnem")
+WEKAS = {"em": "weka.clusterers.EM", "simplekmeans": "weka.clusterers.SimpleKMeans"}
+
+Clusterer = str | MixtureClusterer
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Clusters:
+    """A `Clustering` for each clusterer, by position or name. `data` has a column of each."""
+
+    clusterings: tuple[Clustering, ...]
+    data: Dataset
+    versions: str
+
+    def __getitem__(self, key: int | str) -> Clustering:
+        if isinstance(key, str):
+            return {clustering.name: clustering for clustering in self.clusterings}[key]
+        return self.clusterings[key]
+
+    def records(self) -> list[dict[str, Any]]:
+        return [clustering.record() for clustering in self.clusterings]
+
+    def render(self, format: str = "table") -> str:
+        """The whole report as text; in any other format, the summary table alone."""
+        table = summary(self.clusterings, format, [self.versions])
+        if format != "table":
+            return table
+        return "\n\n".join([*map(section, self.clusterings), f"=== Summary ===\n\n{table}"])
+
+    def __repr__(self) -> str:
+        return self.render()
+
+
+def cluster(
+    data: files.Source,
+    clusterers: Clusterer | Sequence[Clusterer] = "lgrem",
+    *,
+    n_clusters: int | None = None,
+    seed: int | None = None,
+    output: PathLike | None = None,
+    plot: PathLike | None = None,
+    class_column: str | int | None = None,
+    has_class: bool = True,
+    ignore: files.Columns = (),
+    progress: Progress = silent,
+) -> Clusters:
+    """Cluster the rows, and compare the clusters with the class, which no clusterer sees.
+
+    The class is `class_column`, or else a nominal last column unless `has_class` is false.
+    Without `n_clusters` each of ours chooses by BIC, and Weka's take the first one's choice.
+    `output` gets the data with each row's cluster, and `plot` a picture.
+
+    >>> cluster("iris", "lgrem", n_clusters=3)[0].incorrect
+    5.0
+    """
+    if n_clusters is not None and n_clusters < 1:
+        raise UsageError(f"The number of clusters must be 1 or more, not {n_clusters}.")
+    if seed is not None and not 0 <= seed < 2**31:
+        raise UsageError(f"A seed is a whole number from 0 to {2**31 - 1}, not {seed}.")
+    if not has_class and class_column is not None:
+        raise UsageError("Give either -c or --no-class, not both.")
+    specs = [clusterers] if isinstance(clusterers, Clusterer) else clusterers
+    models = dict(_make(spec, n_clusters, seed) for spec in specs)
+    if not models:
+        raise UsageError("Name at least one clusterer.")
+    dataset = files.read(data, class_column, ignore)
+    _check_outputs(dataset, output, plot)
+    table, target = _features_and_class(dataset, has_class, is_chosen=class_column is not None)
+
+    ours = [name for name, model in models.items() if isinstance(model, MixtureClusterer)]
+    done: dict[str, Clustering] = {}
+    for name in dict.fromkeys([*ours, *models]):
+        progress(len(done), len(models))
+        if name not in ours and n_clusters is None and ours:
+            models[name].n_components = done[ours[0]].n_clusters
+        done[name] = _fit(name, models[name], table, target, dataset)
+
+    clusterings = tuple(done[name] for name in models)
+    weka = f", Weka {weka_version()}" if len(ours) < len(models) else ""
+    result = Clusters(
+        clusterings, _with_clusters(dataset, clusterings), f"weka-bridge {__version__}{weka}"
+    )
+    if output is not None:
+        files.write(result.data, output)
+    if plot is not None:
+        from weka_bridge.render.cluster_plot import save_cluster_plot
+
+        save_cluster_plot(clusterings, table, plot)
+    return result
+
+
+def _make(spec: Clusterer, n_clusters: int | None, seed: int | None) -> tuple[str, Any]:
+    """A clusterer's name and its unfitted model. Its own options go before the shared ones."""
+    if isinstance(spec, MixtureClusterer):
+        title, model = " ".join(repr(spec).split()), clone(spec)
+    else:
+        name, options = name_and_options(spec)
+        title = f"{name} {options}".strip()
+        if name in WEKAS or "." in name:
+            from weka_bridge.jvm.clusterer import WekaClusterer
+
+            weka = WekaClusterer(WEKAS.get(name, name), options)
+            weka.n_components, weka.random_state = n_clusters, seed
+            return title, weka
+        if name not in OURS:
+            hint = suggestion(name, [*OURS, *WEKAS])
+            raise UsageError(f"There is no clusterer {name!r}. {hint}")
+        model = with_options(name, name.upper(), options)
+    if model.n_components is None:
+        model.n_components = n_clusters
+    if seed is not None and "random_state" not in title.replace("-", "_"):
+        model.random_state = seed
+    try:
+        check_options(model)
+    except ValueError as error:
+        raise UsageError(f"{title}: {error}") from None
+    return title, model
+
+
+def _check_outputs(dataset: Dataset, output: PathLike | None, plot: PathLike | None) -> None:
+    if output is not None:
+        files.check_target(output, [dataset.path])
+        if (dataset.weights != 1).any() and ".arff" not in str(output).lower()[-8:]:
+            raise UsageError(f"{dataset.source} has instance weights. Write an .arff file.")
+    if plot is not None:
+        from weka_bridge.render.figures import plot_format
+
+        plot_format(check_output(plot, [dataset.path]))
+
+
+def _features_and_class(
+    dataset: Dataset, has_class: bool, is_chosen: bool
+) -> tuple[Table, Target | None]:
+    if not dataset.weights.any():
+        raise InputError(dataset.source, "it has no rows to cluster.")
+    note(*dataset.learning_notes())
+    position = dataset.class_index % len(dataset.attributes)
+    is_nominal = dataset.class_attribute.kind == "nominal" and position not in dataset.ignored
+    if has_class and (is_chosen or is_nominal):
+        table, target = dataset.table(), dataset.target()
+        if not is_chosen:
+            note(f"{target.name!r} is taken as the class. To cluster on it too, add --no-class.")
+    else:
+        table, target = _with_column(dataset, Attribute(""), np.nan, class_index=-1).table(), None
+    if not table.columns:
+        raise InputError(dataset.source, "no numeric or nominal column is left to cluster on.")
+    return table, target
+
+
+def _fit(name: str, model: Any, table: Table, target: Target | None, data: Dataset) -> Clustering:
+    began = time.perf_counter()
+    try:
+        model.fit_table(table, data.weights)
+    except ValueError as error:
+        raise InputError(data.source, f"{name}: {error}") from None
+    seconds = time.perf_counter() - began
+    note(*(f"{name}: {text}" for text in model.notes()))
+    densities = model.log_likelihoods(table)
+    mean = None if densities is None else float(np.average(densities, weights=data.weights))
+    return Clustering(name, model, model.labels_, data.weights, target, mean, seconds)
+
+
+def _with_clusters(dataset: Dataset, clusterings: Sequence[Clustering]) -> Dataset:
+    class_index = dataset.class_index % len(dataset.attributes)
+    for clustering in clusterings:
+        name = "cluster" if len(clusterings) == 1 else f"cluster_{clustering.name}"
+        while any(attribute.name == name for attribute in dataset.attributes):
+            name += "_"
+        labels = tuple(f"cluster{c}" for c in range(clustering.n_clusters))
+        cells = np.where(clustering.labels < 0, np.nan, clustering.labels)
+        dataset = _with_column(dataset, Attribute(name, "nominal", labels), cells, class_index)
+    return replace(dataset, notes=())
+
+
+def _with_column(dataset: Dataset, attribute: Attribute, cells: Any, class_index: int) -> Dataset:
+    values = np.column_stack([dataset.values, np.broadcast_to(cells, len(dataset))])
+    attributes = (*dataset.attributes, attribute)
+    return replace(dataset, attributes=attributes, values=values, class_index=class_index)

@@ -1,0 +1,78 @@
+"""A data set's gaps: by column, by pattern, and against the class."""
+
+import numpy as np
+import pandas as pd
+
+from weka_bridge import files
+from weka_bridge.dataset import Dataset
+from weka_bridge.errors import UsageError
+from weka_bridge.measures.gaps import Description, class_association, common_patterns
+from weka_bridge.progress import note
+
+LEVEL = 0.05  # for all columns together, by Bonferroni's correction
+MAX_TESTED_CLASSES = 100
+
+
+def describe(
+    data: files.Source,
+    *,
+    patterns: int = 10,
+    class_column: str | int | None = None,
+    ignore: files.Columns = (),
+) -> Description:
+    """Count the gaps, list their most frequent `patterns`, and test them against the class.
+
+    Every row counts once, whatever its weight.
+
+    >>> describe("vote").missing
+    392
+    """
+    if patterns < 0:
+        raise UsageError(f"The number of patterns cannot be {patterns}. Give 0 or more.")
+    dataset = files.read(data, class_column, ignore)
+    note(*dataset.notes)
+    gaps = np.isnan(dataset.values[:, dataset.features])
+    columns, class_counts = _columns(dataset), None
+    attribute = dataset.class_attribute
+    if attribute.kind == "nominal" and len(attribute.labels) <= MAX_TESTED_CLASSES:
+        codes = dataset.target().codes
+        sizes = np.bincount(codes[codes >= 0], minlength=len(attribute.labels))
+        class_counts = dict(zip(attribute.labels, sizes.tolist(), strict=True))
+        strengths, p_values = class_association(gaps, codes)
+        columns.loc[dataset.features, "cramers_v"] = strengths
+        columns.loc[dataset.features, "p_value"] = p_values
+    columns["predicts_class"] = columns["p_value"] * columns["p_value"].count() < LEVEL
+
+    common, n_patterns = common_patterns(gaps, patterns)
+    names = [dataset.attributes[j].name for j in dataset.features]
+    listed = [([names[j] for j in missing], rows) for missing, rows in common]
+    return Description(
+        name=dataset.name,
+        rows=len(dataset),
+        features=len(names),
+        missing=int(gaps.sum()),
+        complete_rows=int((~gaps.any(axis=1)).sum()),
+        class_name=attribute.name,
+        class_counts=class_counts,
+        n_patterns=n_patterns,
+        columns=columns,
+        patterns=pd.DataFrame(listed, columns=["missing", "rows"]),
+    )
+
+
+def _columns(dataset: Dataset) -> pd.DataFrame:
+    cells = pd.DataFrame(dataset.values)
+    roles = np.full(len(dataset.attributes), "left out", dtype=object)
+    roles[dataset.features], roles[dataset.class_index] = "feature", "class"
+    return pd.DataFrame(
+        {
+            "column": [attribute.name for attribute in dataset.attributes],
+            "type": [attribute.kind for attribute in dataset.attributes],
+            "role": roles,
+            "distinct": cells.nunique(),
+            "missing": cells.isna().sum(),
+            "pct_missing": cells.isna().mean() * 100,
+            "cramers_v": np.nan,
+            "p_value": np.nan,
+        }
+    )

@@ -1,0 +1,130 @@
+"""Apply a saved model to new rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from pycore.base import TableClassifier
+from pycore.schema import Column, Floats, Table
+from weka_bridge.dataset import Attribute, Dataset
+from weka_bridge.errors import InputError, UsageError
+from weka_bridge.files import read_like
+from weka_bridge.files.output import PathLike
+from weka_bridge.models import inconsistent, read_model
+from weka_bridge.progress import note
+
+_Output = tuple[Attribute, Floats]  # a column of the result
+
+
+def predict(
+    model: PathLike, data: Any, *, explain: bool = False, keep: Sequence[str] = ()
+) -> pd.DataFrame:
+    """A saved model's class and probabilities for each row, matched by name and label.
+
+    The columns are `row` (from 1), those of the data named in `keep`, `actual` if the data has
+    classes, `predicted`, `probability_LABEL` for each class, and `explanation` if asked for.
+
+    >>> import weka_bridge
+    >>> _ = weka_bridge.train("ila4", "vote", "vote.wbm")
+    >>> list(predict("vote.wbm", "vote"))
+    ['row', 'actual', 'predicted', 'probability_democrat', 'probability_republican']
+    """
+    return predictions(model, data, explain=explain, keep=keep).to_frame().astype({"row": int})
+
+
+def predictions(model: PathLike, data: Any, *, explain: bool, keep: Sequence[str]) -> Dataset:
+    """`predict`, as a data set."""
+    saved = read_model(model)
+    classifier = saved.estimator
+    _check_use(classifier, model, explain)
+    try:
+        header = _header_of(classifier) if saved.header is None else saved.header
+    except (AttributeError, TypeError, ValueError) as error:
+        raise inconsistent(model, error) from None
+    rows = read_like(data, _with_columns(header, keep))
+    note(*rows.notes)
+    try:
+        with threadpool_limits(1):  # so that the last bits do not depend on the number of cores
+            results = _results(classifier, rows.table(), explain)
+    except (ValueError, MemoryError) as error:
+        raise InputError(model, f"it cannot predict {rows.source}. {error}") from None
+    except Exception as error:
+        raise inconsistent(model, error) from None
+
+    columns = [(Attribute("row"), np.arange(1.0, len(rows) + 1)), *(_kept(rows, x) for x in keep)]
+    classes = rows.values[:, rows.class_index]
+    if not np.isnan(classes).all():
+        columns.append((replace(rows.class_attribute, name="actual"), classes))
+    attributes, cells = zip(*columns, *results, strict=True)
+    if len({attribute.name for attribute in attributes}) < len(attributes):
+        raise UsageError("A kept column has the name of another in the result. Keep fewer.")
+    predicted = len(columns)
+    return Dataset(
+        rows.name, rows.relation, attributes, np.column_stack(cells), rows.weights, predicted
+    )
+
+
+def _check_use(estimator: Any, model: PathLike, explain: bool) -> None:
+    name = type(estimator).__name__
+    if not isinstance(estimator, TableClassifier):
+        raise InputError(
+            model, f"it holds {name}, not a classifier. Use it in Python, by weka_bridge.load."
+        )
+    if explain and not hasattr(estimator, "explain"):
+        raise UsageError(
+            f"The learner in {model} cannot explain its predictions. Leave out --explain, or "
+            "train one that can, such as ila4 or vdt."
+        )
+
+
+def _results(classifier: Any, table: Table, explain: bool) -> list[_Output]:
+    labels = tuple(map(str, classifier.class_labels_))
+    chances = classifier.predict_proba(table)[:, np.argsort(classifier.class_order_)]
+    if chances.shape != (len(table), len(labels)) or not np.isfinite(chances).all():
+        raise ValueError("It gives no probability for some rows. Train it again.")
+    results = [(Attribute("predicted", "nominal", labels), chances.argmax(axis=1))]
+    results += [(Attribute(f"probability_{x}"), chances[:, k]) for k, x in enumerate(labels)]
+    if explain:
+        codes, texts = pd.factorize(np.array(classifier.explain(table), dtype=object))
+        results.append((Attribute("explanation", "string", tuple(texts)), codes))
+    return results
+
+
+def _header_of(classifier: TableClassifier) -> Dataset:
+    """For a model that was fitted in Python, and so never saw a file."""
+
+    def attribute(column: Column) -> Attribute:
+        if column.labels is None:
+            return Attribute(str(column.name), "date" if column.is_date else "numeric")
+        return Attribute(str(column.name), "nominal", tuple(map(str, column.labels)))
+
+    class_name = classifier.class_name_
+    while any(column.name == class_name for column in classifier.columns_):
+        class_name += "_"
+    columns = (*classifier.columns_, Column(class_name, classifier.class_labels_))
+    attributes = tuple(map(attribute, columns))
+    return Dataset("model", "model", attributes, np.empty((0, len(columns))), np.empty(0))
+
+
+def _with_columns(header: Dataset, names: Sequence[str]) -> Dataset:
+    """A header with room for these columns; as strings, they are not learnt from."""
+    known = {attribute.name for attribute in header.attributes}
+    added = [Attribute(name, "string") for name in dict.fromkeys(names) if name not in known]
+    attributes = (*header.attributes, *added)
+    return replace(
+        header,
+        attributes=attributes,
+        values=np.empty((0, len(attributes))),
+        class_index=header.class_index % len(header.attributes),
+    )
+
+
+def _kept(rows: Dataset, name: str) -> _Output:
+    j = rows.position(name)
+    if len(rows) and np.isnan(rows.values[:, j]).all():
+        raise UsageError(f"{rows.source} has no values in a column named {name!r} to keep.")
+    return rows.attributes[j], rows.values[:, j]

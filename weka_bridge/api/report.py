@@ -1,0 +1,127 @@
+"""Tables, tests and plots from a study's stored predictions. Nothing is fitted again."""
+
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from weka_bridge.catalogue.notation import position_in_study
+from weka_bridge.errors import InputError, UsageError
+from weka_bridge.files import write
+from weka_bridge.files.output import PathLike, atomic, check_output, write_text
+from weka_bridge.measures.predictions import Predictions
+from weka_bridge.measures.scores import score
+from weka_bridge.measures.significance import ALPHA
+from weka_bridge.render import study_tables
+from weka_bridge.render.results_arff import results_dataset
+from weka_bridge.render.tables import write_csv
+from weka_bridge.render.weka_text import evaluation_text
+from weka_bridge.study import store
+from weka_bridge.study.focus import Focus, focus_of
+from weka_bridge.study.ranking import rank
+from weka_bridge.study.results import Results, load_results, places
+
+ENDINGS = {"table": "txt", "csv": "csv", "markdown": "md", "latex": "tex"}
+PLOTS = ("critical-difference", "missing-rate", "gaps-per-row", "time")
+OUTPUTS = (
+    "results.arff",
+    "report.html",
+    *(f"{name}.{ending}" for name in ("table", "ranking") for ending in ENDINGS.values()),
+    *(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "pdf")),
+)
+
+
+def report(
+    folder: PathLike,
+    *,
+    metric: str | None = None,
+    baseline: str | None = None,
+    alpha: float = ALPHA,
+    exports: bool = True,
+) -> Results:
+    """Load a study's results and, unless `exports` is off, write its report again."""
+    with store.reading(Path(folder)) as stored:
+        results = load_results(stored)
+    focus = focus_of(results, metric, baseline, alpha)
+    if exports:
+        write_exports(results, Path(folder), focus)
+    return results
+
+
+def write_exports(results: Results, folder: Path, focus: Focus | None = None) -> None:
+    from weka_bridge.render.html import report_page
+    from weka_bridge.render.study_plots import study_plots
+
+    focus = focus or focus_of(results)
+    ranking = rank(results, focus.measure, alpha=focus.alpha)
+    write(results_dataset(results), folder / "results.arff")
+    for format, ending in ENDINGS.items():
+        write_text(
+            folder / f"table.{ending}", study_tables.experimenter_table(results, focus, format)
+        )
+        ranked = study_tables.ranking_grid(ranking, focus.measure)
+        write_text(folder / f"ranking.{ending}", ranked.render(format))
+    plots = study_plots(results, focus.measure, ranking)
+    (folder / "plots").mkdir(exist_ok=True)
+    for name, ending in product(PLOTS, ("svg", "pdf")):
+        path = folder / "plots" / f"{name}.{ending}"
+        if name in plots:
+            with atomic(path) as draft:
+                draft.write_bytes(getattr(plots[name], ending))
+        else:
+            path.unlink(missing_ok=True)  # an earlier study's would mislead
+    write_text(folder / "report.html", report_page(results, focus, ranking, plots))
+
+
+def cell_summary(folder: PathLike, dataset: str, learner: str, run: int = 1) -> str:
+    """Weka's summary of one run, its folds pooled. `dataset` is a row of the study's table."""
+    with store.reading(Path(folder)) as stored:
+        study = Results(stored.description(), {})
+        rows = study.row_names()
+        d, c = list(rows)[position_in_study(dataset, list(rows.values()), "data set")]
+        cell = d, c, position_in_study(learner, study.learners, "learner")
+        labels = study.study["datasets"][d]["labels"]
+        folds = [
+            (truth, outcome) for r, _, truth, outcome in stored.folds(cell, labels) if r == run
+        ]
+    if not folds:
+        raise UsageError(f"The study's runs are 1 to {study.study['runs']}, not {run}.")
+    if error := next((outcome.error for _, outcome in folds if outcome.error), None):
+        raise InputError(folder, f"{learner} failed on {dataset}. {error}")
+    title = "Error on test split" if study.study["split"] else "Stratified cross-validation"
+    return evaluation_text(score(folds)[0], title)
+
+
+def export_predictions(folder: PathLike, path: PathLike) -> None:
+    """One CSV line for each prediction, with a column for every class of any data set."""
+    path = check_output(path, [Path(folder) / store.FILE_NAME])
+    with (
+        store.reading(Path(folder)) as stored,
+        atomic(path) as draft,
+        draft.open("w", encoding="utf-8", newline="") as stream,
+    ):
+        write_csv(stream, _prediction_rows(stored))
+
+
+def _prediction_rows(stored: store.Store) -> Iterator[list[Any]]:
+    study = Results(stored.description(), {})
+    datasets = study.study["datasets"]
+    every_label = list(dict.fromkeys(label for data in datasets for label in data["labels"]))
+    keys = ["dataset", "condition", "learner", "run", "fold", "row", "weight", "gaps"]
+    yield [*keys, "actual", "predicted", *(f"p({label})" for label in every_label)]
+    for d, c, n in places(study.study):
+        cell = [study.datasets[d], study.conditions[c], study.learners[n]]
+        labels = datasets[d]["labels"]
+        names = [*labels, ""]  # -1 is no class
+        columns = [labels.index(label) if label in labels else -1 for label in every_label]
+        for run, fold, truth, outcome in stored.folds((d, c, n), labels):
+            if outcome.error:
+                continue
+            made = Predictions.pool([(truth, outcome)])
+            arrays = (truth.rows + 1, truth.weights, truth.gaps, truth.actual, made.predicted)
+            for *row, actual, predicted, chances in zip(
+                *(array.tolist() for array in (*arrays, made.probabilities)), strict=True
+            ):
+                chances.append("")
+                shown = [chances[k] for k in columns]
+                yield [*cell, run, fold, *row, names[actual], names[predicted], *shown]

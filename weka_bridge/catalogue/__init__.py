@@ -1,0 +1,1 @@
+"""The one registry of learners, treatments and clusterers, and the notation that names them."""

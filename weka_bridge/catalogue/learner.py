@@ -1,0 +1,87 @@
+"""A learner as an experiment knows it: under a name, and built only when it is needed."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from weka_bridge.catalogue.notation import canonical_name, make_learner, names_weka
+from weka_bridge.catalogue.registry import LEARNERS
+from weka_bridge.dataset import Dataset
+from weka_bridge.errors import UsageError
+from weka_bridge.jvm.tuning import expect_work
+
+
+@dataclass(frozen=True, eq=False)
+class Learner:
+    name: str
+    source: Any  # the notation for it, or an unfitted classifier
+
+    @cached_property
+    def is_weka(self) -> bool:
+        """Whether it is one of Weka's and no more, so that it needs only Java."""
+        return isinstance(self.source, str) and names_weka(self.source)
+
+    @cached_property
+    def estimator(self) -> Any:
+        return make_learner(self.source) if isinstance(self.source, str) else self.source
+
+    @cached_property
+    def uses_weka(self) -> bool:
+        return self.is_weka or bool(self.weka_parts())
+
+    def weka_parts(self) -> list[Any]:
+        """The Weka classifiers in it, itself included."""
+        if self.is_weka:
+            return [self.new_model()]
+        parts = [self.estimator, *self.estimator.get_params(deep=True).values()]
+        return [part for part in parts if hasattr(part, "untrained")]
+
+    def new_model(self) -> Any:
+        """An unfitted copy, with `fit_table` and `distribution`."""
+        if self.is_weka:
+            from weka_bridge.jvm.model import BareWekaModel
+
+            return BareWekaModel(self.source)
+        from pycore.foreign import as_table_classifier
+
+        return as_table_classifier(self.estimator)
+
+
+def announce_work(learners: Iterable[Learner], datasets: Iterable[Dataset], fits: int) -> None:
+    """Let Java choose its compiler, for this many fits of each learner on each data set."""
+    for_weka = max(sum(learner.is_weka for learner in learners), 1)
+    expect_work(for_weka * fits * sum(data.values.size for data in datasets))
+
+
+def resolve_learners(given: Iterable[Any]) -> list[Learner]:
+    """From names, scikit-learn classifiers, or (name, classifier) pairs."""
+    learners: dict[str, Learner] = {}
+    for item in [given] if isinstance(given, str) else given:
+        name, source = item if isinstance(item, tuple) else (_name_of(item), item)
+        if name in learners and isinstance(item, str):
+            raise UsageError(f"The learner {name} is named twice. Remove one.")
+        name = f"{name} #{len(learners) + 1}" if name in learners else name
+        learner = learners[name] = Learner(name, source)
+        # A plain name is known to be good. Anything else is built now, to show its faults.
+        if learner.is_weka or (isinstance(source, str) and source.lower() in LEARNERS):
+            continue
+        if not hasattr(learner.estimator, "get_params") or isinstance(source, type):
+            raise UsageError(f"{source!r} is neither a learner's name nor a classifier.")
+    if not learners:
+        raise UsageError("Name at least one learner.")
+    return list(learners.values())
+
+
+def _name_of(estimator: Any) -> str:
+    if isinstance(estimator, str):
+        return canonical_name(estimator)
+    text = " ".join(repr(estimator).split())
+    if hasattr(estimator, "untrained"):
+        options = estimator.options
+        words = [options] if isinstance(options, str) else map(str, options)
+        return canonical_name(" ".join([estimator.scheme, *words]))
+    ours = {f"{entry.class_name}()": name for name, entry in LEARNERS.items()}
+    return ours.get(text) or (
+        text.removesuffix("()") if len(text) <= 60 else type(estimator).__name__
+    )

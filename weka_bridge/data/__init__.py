@@ -1,1 +1,0 @@
-"""What the file formats share: cells, dates, columns, text and lines."""

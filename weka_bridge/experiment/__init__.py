@@ -1,1 +1,0 @@
-"""Splits, jobs, and running and storing them."""

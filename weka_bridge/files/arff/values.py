@@ -1,0 +1,110 @@
+"""The tokens of one column as numbers."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from pycore.schema import Floats
+from weka_bridge.dataset import Attribute
+from weka_bridge.files.arff.tokens import unquote
+from weka_bridge.files.cells import Labels, is_gap, listing, parse_number, shorten
+from weka_bridge.files.dates import DateFormat
+
+_REMEMBERED_NUMBERS = 16  # enough for a column of counts, and little for a very wide file
+
+
+class ValueReader(dict[str, float]):
+    """`reader[token]` is the cell. It is a dict so that a token seen before costs one look-up."""
+
+    def __init__(self, attribute: Attribute) -> None:
+        self["?"] = math.nan
+        self.kind = attribute.kind
+        self._attribute = attribute
+        self._strings: dict[str, int] = {}
+        self.note = ""  # the first thing that was read more kindly than it was written
+
+    def __missing__(self, token: str) -> float:
+        if self.kind == "numeric" and (value := parse_number(token)) is not None:
+            if len(self) > _REMEMBERED_NUMBERS:
+                return value
+        else:
+            value = self._meaning(token)
+        self[token] = value
+        return value
+
+    def read_all(self, tokens: list[str]) -> Floats:
+        return np.fromiter(map(self.__getitem__, tokens), np.float64, len(tokens))
+
+    @property
+    def attribute(self) -> Attribute:
+        """A string attribute comes with the texts read so far."""
+        if self.kind == "string":
+            return replace(self._attribute, labels=tuple(self._strings))
+        return self._attribute
+
+    @cached_property
+    def _labels(self) -> Labels:
+        return Labels(self._attribute.labels)
+
+    @cached_property
+    def _dates(self) -> DateFormat:
+        return DateFormat(self._attribute.date_format)
+
+    def _meaning(self, token: str) -> float:
+        if token in ("{", "}"):
+            raise ValueError(f"a value expected, {token} found. Put text with braces in quotes.")
+        if not token:
+            return self._gap(token)
+        text = unquote(token)
+        if self.kind == "string":
+            return self._strings.setdefault(text, len(self._strings))
+        if self.kind == "nominal":
+            return self._label(text)
+        return self._date(text) if self.kind == "date" else self._number(text.strip())
+
+    def _number(self, text: str) -> float:
+        number = parse_number(text)
+        if number is not None:
+            return number
+        if is_gap(text):
+            return self._gap(text)
+        if text[-1] in "dDfF" and (number := parse_number(text[:-1])) is not None:
+            return number  # Java's 1.5d and 1.5f
+        raise ValueError(
+            f"{shorten(self._attribute.name)} is numeric, but holds {shorten(text)}. "
+            "Write a number, or ? for a missing value."
+        )
+
+    def _label(self, text: str) -> float:
+        name, labels = self._attribute.name, self._attribute.labels
+        if text not in self._labels.exact and is_gap(text):
+            return self._gap(text)
+        position = self._labels.find(text)
+        if position is None:
+            raise ValueError(
+                f"{shorten(text)} is not a declared label of {shorten(name)} "
+                f"({listing(labels) or 'it has none'}). Correct it, or add it to the header."
+            )
+        if labels[position] != text:
+            self._remark(text, f"the label {shorten(labels[position])}")
+        return position
+
+    def _date(self, text: str) -> float:
+        if is_gap(text):
+            return self._gap(text)
+        value, rest = self._dates.parse_start(text)
+        if rest:
+            self._remark(text, f"a date without its {shorten(rest)}, as Weka does")
+        return value
+
+    def _gap(self, text: str) -> float:
+        self._remark(text, "missing")
+        return math.nan
+
+    def _remark(self, text: str, meaning: str) -> None:
+        what = shorten(text) if text else "an empty value"
+        self.note = (
+            self.note or f"In {shorten(self._attribute.name)}, {what} was read as {meaning}."
+        )

@@ -1,0 +1,231 @@
+"""Reading and writing data sets, in whichever format a file's ending names."""
+
+import gzip
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+import arff_data
+from weka_bridge.dataset import Dataset
+from weka_bridge.errors import InputError, UsageError, suggestion
+from weka_bridge.files import columns, output
+from weka_bridge.files.arff.reader import read_arff
+from weka_bridge.files.frames import from_frame
+from weka_bridge.files.output import PathLike
+from weka_bridge.files.tables.options import Layout, Roles
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Source: TypeAlias = "PathLike | Dataset | pd.DataFrame"
+Columns = str | int | Iterable[str | int]
+
+_ENDINGS = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
+_ALSO_DELIMITED = (".txt", ".data", ".tab")  # read when named, but not taken from a folder
+
+
+def read(
+    source: Source,
+    class_column: str | int | None = None,
+    ignore: Columns = (),
+    *,
+    nominal: Columns = (),
+    numeric: Columns = (),
+    **layout: Any,
+) -> Dataset:
+    """Read an ARFF, CSV, TSV or Excel file, a bundled data set, or a DataFrame.
+
+    Parameters
+    ----------
+    source : path, name, DataFrame or Dataset
+        A file goes before a bundled set of the same name.
+    class_column : str or int
+        A name, a number counting from 1, "first" or "last". By default the last column.
+    ignore, nominal, numeric : columns
+        Columns to leave out of learning, to take as labels, and to take as numbers.
+    **layout
+        For CSV and Excel files that leave a doubt: `header` (True or False), `decimal`
+        ("point" or "comma"), `date_format` (such as "dd/MM/yyyy") and `sheet`.
+
+    Examples
+    --------
+    >>> read("vote").values.shape
+    (435, 17)
+    """
+    roles = Roles(class_column, _several(ignore), _several(nominal), _several(numeric))
+    if isinstance(source, Dataset):
+        data = source
+    elif isinstance(source, str | os.PathLike):
+        data = _read_file(source, roles, Layout(**layout))
+    else:
+        data = from_frame(source, class_column=class_column)
+    if both := set(map(data.position, roles.nominal)) & set(map(data.position, roles.numeric)):
+        name = data.attributes[min(both)].name
+        raise UsageError(f"{name!r} cannot be both nominal and numeric. Choose one.")
+    data = columns.retype(columns.retype(data, roles.nominal, "nominal"), roles.numeric, "numeric")
+    data = data if class_column is None else data.with_class(class_column)
+    return data.ignoring(roles.ignore) if roles.ignore else data
+
+
+def read_like(source: Source, reference: Dataset) -> Dataset:
+    """Read test rows or new rows in the attributes of `reference`, by name and by label.
+
+    The class may be absent. A feature's unknown label becomes a gap, with a note; an unknown
+    class is added after the known ones, so that its rows count as errors.
+    """
+    if isinstance(source, str | os.PathLike) and _ending(path := locate(source)) != ".arff":
+        from weka_bridge.files.tables.reader import read_table_like
+
+        with _within_memory(path):
+            return columns.match(read_table_like(path, _name(path), reference), reference)
+    if isinstance(source, str | os.PathLike | Dataset):
+        return columns.match(read(source), reference)
+    return columns.match(from_frame(source), reference)
+
+
+def locate(source: PathLike) -> Path:
+    """The file that a path or a bundled set's name stands for."""
+    path, name = Path(source), os.fspath(source)
+    if path.is_file():
+        return path
+    if name.lower() in arff_data.names():
+        return arff_data.find(name)
+    if path.exists():
+        raise InputError(path, "this is a folder, a pipe or a device. Name one data file.")
+    nearby = [str(path.parent / file.name) for file in _data_files(path.parent)]
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(
+            path, f"no such file. {suggestion(name, nearby) if nearby else ''}".strip()
+        )
+    hint = suggestion(name, [*arff_data.names(), *nearby])
+    raise InputError(path, f"no such file or bundled data set. {hint}")
+
+
+def expand(sources: "Source | Iterable[Source]") -> list[Source]:
+    """The sources, with each folder replaced by its data files in order of name."""
+    if isinstance(sources, str | os.PathLike | Dataset) or hasattr(sources, "columns"):
+        sources = [sources]
+    found: list[Source] = []
+    for source in sources:
+        if not (isinstance(source, str | os.PathLike) and Path(source).is_dir()):
+            found.append(source)
+        elif files := _data_files(Path(source)):
+            found += files
+        elif source in arff_data.names():
+            found.append(source)
+        else:
+            raise InputError(source, "this folder holds no .arff, .csv, .tsv or .xlsx file.")
+    return found
+
+
+def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:
+    """Write ARFF, CSV, TSV or Excel by the path's ending, packed if it ends in .gz.
+
+    The file appears whole or not at all. Only ARFF can hold instance weights.
+    """
+    path = check_target(path)
+    data = dataset if isinstance(dataset, Dataset) else from_frame(dataset, _name(path))
+    if _ending(path) != ".arff" and (data.weights != 1).any():
+        raise UsageError(
+            f"{data.source} has instance weights, which {path.name} cannot hold. "
+            "Write an .arff file, or convert with --drop-weights."
+        )
+    with output.atomic(path) as draft:
+        if _ending(path) == ".xlsx":
+            from weka_bridge.files.tables import workbook
+
+            workbook.write(data, draft)
+            return
+        with draft.open("wb") as file:
+            packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if _is_packed(path) else file
+            with packed:
+                packed.writelines(piece.encode() for piece in _pieces(data, _ending(path)))
+
+
+def convert(
+    source: Source, target: PathLike, *, drop_weights: bool = False, **options: Any
+) -> Dataset:
+    """Write `source` in the format that the ending of `target` names; return what was written.
+
+    `options` are those of `read`. Ignored columns are left out, and the class is written last,
+    where every command looks for it.
+    """
+    from weka_bridge.files.tables.writer import losses
+
+    check_target(target)
+    data = columns.arranged(read(source, **options))
+    path = check_target(target, [data.path])
+    if drop_weights:
+        data = replace(data, weights=np.ones(len(data)))
+    write(data, path)
+    return data if _ending(path) == ".arff" else replace(data, notes=(*data.notes, *losses(data)))
+
+
+def check_target(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
+    """Refuse, before any work, a path that `write` would not take or that is an input."""
+    if not Path(path).name.lower().endswith(_ENDINGS):
+        raise UsageError(f"{path} has no known ending. Use one of: {', '.join(_ENDINGS)}.")
+    return output.check_output(path, inputs)
+
+
+def _read_file(source: PathLike, roles: Roles, layout: Layout) -> Dataset:
+    path = locate(source)
+    with _within_memory(path):
+        if _ending(path) != ".arff":
+            from weka_bridge.files.tables.reader import read_table
+
+            return read_table(path, _name(path), roles, layout)
+        data = read_arff(path, _name(path))
+    if path != Path(source):
+        return replace(data, notes=(*arff_data.caveats(os.fspath(source)), *data.notes))
+    return data
+
+
+def _pieces(data: Dataset, ending: str) -> Iterator[str]:
+    from weka_bridge.files.arff import writer as arff_writer
+    from weka_bridge.files.tables import writer as csv_writer
+
+    if ending == ".arff":
+        return arff_writer.pieces(data)
+    return csv_writer.pieces(data, "\t" if ending == ".tsv" else ",")
+
+
+@contextmanager
+def _within_memory(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError:
+        raise InputError(path, "too large for the free memory. Take a sample.") from None
+
+
+def _is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def _ending(path: Path) -> str:
+    """The format's ending. A file without a known one is taken for ARFF."""
+    ending = (Path(path.stem) if _is_packed(path) else path).suffix.lower()
+    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".parquet", ".json", ".xrff"):
+        raise InputError(path, f"{ending} files are not read. Save it as ARFF, CSV or .xlsx.")
+    return ending if ending in _ENDINGS + _ALSO_DELIMITED else ".arff"
+
+
+def _name(path: Path) -> str:
+    """A name that is not valid text could be neither printed nor stored."""
+    stem = (Path(path.stem) if _is_packed(path) else path).stem
+    return stem.encode(errors="replace").decode()
+
+
+def _data_files(folder: Path) -> list[Path]:
+    """Hidden files and Excel's lock files are left out."""
+    files = (path for path in folder.glob("[!.~]*") if path.name.lower().endswith(_ENDINGS))
+    return sorted(path for path in files if not path.is_dir())
+
+
+def _several(names: Columns | None) -> tuple[str | int, ...]:
+    return (names,) if isinstance(names, str | int) else tuple(() if names is None else names)

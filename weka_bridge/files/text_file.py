@@ -1,0 +1,61 @@
+"""A data file's bytes, unpacked and as UTF-8, whatever it was saved as."""
+
+import gzip
+import logging
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from weka_bridge.errors import InputError
+from weka_bridge.files import limits
+
+_PIECE = 1 << 18
+_NOT_TEXT = "this is not text in a known encoding. Save it as ARFF or CSV, in UTF-8."
+
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our error says it better
+
+
+def load(path: Path) -> tuple[bytes, list[str]]:
+    """The text with no byte-order mark and with LF or CRLF line ends, and any notes."""
+    text, notes = _unpacked(path), []
+    if not text.isascii():
+        from bs4 import UnicodeDammit
+
+        decoded = UnicodeDammit(text, user_encodings=["utf-8", "windows-1252"])
+        if decoded.contains_replacement_characters:
+            raise InputError(path, _NOT_TEXT)
+        text = (decoded.unicode_markup or "").encode(errors="replace")
+        if not str(decoded.original_encoding).startswith("utf"):
+            notes.append(f"{path.name} is not UTF-8; it was read as {decoded.original_encoding}.")
+    if b"\0" in text:
+        raise InputError(path, _NOT_TEXT)
+    if b"\r" in text and b"\n" not in text:
+        text = text.replace(b"\r", b"\n")
+    limits.check_lines(path, text, count_lines(text))
+    return text, notes
+
+
+def count_lines(text: bytes, start: int = 0) -> int:
+    """NumPy counts several times as fast as `bytes.count`."""
+    chars = np.frombuffer(text, dtype=np.uint8)[start:]
+    pieces = (chars[at : at + _PIECE] for at in range(0, len(chars), _PIECE))
+    ends = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
+    return ends + (len(chars) > 0 and not text.endswith(b"\n"))
+
+
+def _unpacked(path: Path) -> bytes:
+    try:
+        limits.check_size(path, path.stat().st_size, limits.MAX_BYTES)
+        if path.suffix.lower() != ".gz":
+            return path.read_bytes()
+        with gzip.open(path) as packed:
+            # Seeking measures the contents without holding them.
+            size = packed.seek(limits.MAX_BYTES + 1)
+            limits.check_size(path, size, limits.MAX_BYTES)
+            packed.seek(0)
+            return packed.read(size)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError(path, f"cannot be unpacked ({error}). Get the file again.") from None
+    except OSError as error:
+        raise InputError(path, f"cannot be read: {error.strerror}.") from None

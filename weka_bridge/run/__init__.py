@@ -1,0 +1,1 @@
+"""Splits, masks, a job and its outcome, and running jobs here or on Dask."""

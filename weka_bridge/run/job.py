@@ -1,0 +1,76 @@
+"""One learner on one split: the unit of work, wherever it runs."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycore.compiling import seconds_compiling
+from pycore.errors import Refusal
+from pycore.schema import Floats, Table, Target
+from weka_bridge.catalogue.learner import Learner
+from weka_bridge.jvm import runtime
+from weka_bridge.run.outcome import Outcome
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """It holds its own data, so a worker needs no disk; and it holds no test row's class."""
+
+    learner: Learner
+    train: Table
+    target: Target
+    test: Table
+    describe_model: bool = False
+
+
+def run_job(job: Job) -> Outcome:
+    """Fit and predict. A learner's failure is a result, not an exception."""
+    try:
+        return _fit_and_predict(job)
+    except Exception as error:
+        return Outcome(error=reason(error))
+
+
+def reason(error: BaseException) -> str:
+    """Why it failed, in one line."""
+    text = " ".join(str(error).split())[:500]
+    explains_itself = isinstance(error, ValueError | MemoryError) and text
+    return text if explains_itself else f"{type(error).__name__}: {text}".rstrip(": ")
+
+
+def _fit_and_predict(job: Job) -> Outcome:
+    model = job.learner.new_model()
+    if job.learner.uses_weka:
+        runtime.start()  # before the clock
+    began = _clocks()
+    model.fit_table(job.train, job.target)
+    fitted = _clocks()
+    probabilities = model.distribution(job.test)
+    predicted = _clocks()
+    if not np.isfinite(probabilities).all():
+        raise Refusal("The learner gave a probability that is not a number.")
+    notes = list(model.notes())
+    if job.target.is_weighted and not model.uses_weights():
+        notes.append("It ignores instance weights in training; the evaluation counts them.")
+    if not probabilities.any(axis=1).all():
+        notes.append("It left test rows unclassified. As in Weka, they lower accuracy, not kappa.")
+    size = model.size()
+    fit, predict = np.maximum([fitted - began, predicted - fitted], 0).tolist()
+    return Outcome(
+        np.ascontiguousarray(probabilities, dtype=np.float64),
+        fit_seconds=fit[0],
+        fit_cpu_seconds=fit[1],
+        predict_seconds=predict[0],
+        predict_cpu_seconds=predict[1],
+        model_size=float(size.amount) if size else None,
+        model_unit=size.unit if size else None,
+        statistics={name: float(value) for name, value in model.statistics(job.test).items()},
+        notes=notes,
+        model_text=model.describe() if job.describe_model else None,
+    )
+
+
+def _clocks() -> Floats:
+    """Wall and CPU time, less what this thread has spent loading or compiling kernels."""
+    return np.array([time.perf_counter(), time.thread_time()]) - seconds_compiling()

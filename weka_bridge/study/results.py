@@ -1,0 +1,155 @@
+"""A study's per-fold figures, derived from its stored predictions."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pycore.schema import Floats
+from weka_bridge.measures.measures import MEASURES
+from weka_bridge.measures.predictions import Predictions
+from weka_bridge.measures.scores import score
+from weka_bridge.measures.significance import ALPHA, corrected_t_test
+from weka_bridge.run.outcome import Outcome, Truth
+from weka_bridge.study.store import Store
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+COLUMNS = ("run", "fold", "n_train", "n_test", *MEASURES)
+_POSITION = {name: j for j, name in enumerate(COLUMNS)}
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One learner on one data set under one condition."""
+
+    figures: Floats  # (runs x folds, COLUMNS); a failed fold's measures are NaN
+    errors: list[str | None]
+    notes: list[str]
+    by_gaps: Floats  # (right, tested) weights, by a row's number of gaps
+
+    @classmethod
+    def of(cls, folds: Iterable[tuple[int, int, Truth, Outcome]], n_features: int) -> "Cell":
+        figures, errors, notes = [], [], dict[str, None]()
+        by_gaps = np.zeros((2, n_features + 1))
+        for run, fold, truth, outcome in folds:
+            tested = truth.weights * (truth.actual >= 0)
+            scores = {"run": run, "fold": fold, "n_train": truth.n_train, "n_test": tested.sum()}
+            if not outcome.error:
+                scores |= score([(truth, outcome)])[1]
+                right = Predictions.pool([(truth, outcome)]).predicted == truth.actual
+                by_gaps += [
+                    np.bincount(truth.gaps, w, n_features + 1) for w in (tested * right, tested)
+                ]
+            figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
+            errors.append(outcome.error)
+            notes |= dict.fromkeys(outcome.notes)
+        return cls(np.array(figures), errors, list(notes), by_gaps)
+
+    def __getitem__(self, column: str) -> Floats:
+        return self.figures[:, _POSITION[column]]
+
+    @property
+    def error(self) -> str | None:
+        """One failed fold fails the cell: a mean of the rest would flatter the learner."""
+        return next(filter(None, self.errors), None)
+
+    def defined(self, measure: str) -> Floats:
+        values = self[measure]
+        return values[np.isfinite(values) & (self.error is None)]
+
+    def mean(self, measure: str) -> float:
+        values = self.defined(measure)
+        return float(values.mean()) if len(values) else np.nan
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Results:
+    """`cells` is keyed by positions: (data set, condition, learner)."""
+
+    study: dict[str, Any]  # the description that the store holds
+    cells: dict[tuple[int, int, int], Cell]
+
+    @property
+    def datasets(self) -> list[str]:
+        return [data["name"] for data in self.study["datasets"]]
+
+    @property
+    def learners(self) -> list[str]:
+        return [learner["name"] for learner in self.study["learners"]]
+
+    @property
+    def conditions(self) -> list[str]:
+        return [condition_name(condition) for condition in self.study["conditions"]]
+
+    @property
+    def failures(self) -> dict[tuple[int, int, int], Cell]:
+        return {place: cell for place, cell in self.cells.items() if cell.error}
+
+    def row_names(self) -> dict[tuple[int, int], str]:
+        """A name for each (data set, condition): the Experimenter's idea of a data set."""
+        return {
+            (d, c): f"{name} ({condition_name(condition)})" if condition["rate"] else name
+            for (d, name), (c, condition) in product(
+                enumerate(self.datasets), enumerate(self.study["conditions"])
+            )
+        }
+
+    def means(self, measure: str = "pct_correct") -> Floats:
+        """Of shape (data sets, conditions, learners); NaN for a failed cell."""
+        shape = len(self.datasets), len(self.conditions), len(self.learners)
+        return np.array([self.cells[place].mean(measure) for place in sorted(self.cells)]).reshape(
+            shape
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row for each fold, with every measure."""
+        import pandas as pd
+
+        rows = []
+        for (d, c, n), cell in self.cells.items():
+            condition = self.study["conditions"][c]
+            mechanism = condition["mechanism"] if condition["rate"] else "none"
+            keys = [self.datasets[d], mechanism, condition["rate"], self.learners[n]]
+            rows += [[*keys, *x, error] for x, error in zip(cell.figures, cell.errors, strict=True)]
+        names = ["dataset", "mechanism", "rate", "learner", *COLUMNS, "error"]
+        return pd.DataFrame(rows, columns=names).astype({"run": int, "fold": int, "n_train": int})
+
+    def __repr__(self) -> str:
+        sizes = f"{len(self.datasets)} data sets, {len(self.learners)} learners"
+        return f"<Results of {self.study['title']!r}: {sizes}, {len(self.failures)} failed cells>"
+
+
+def condition_name(condition: dict[str, Any]) -> str:
+    if not condition["rate"]:
+        return "as published"
+    return f"{condition['mechanism'].upper()} {100 * condition['rate']:.10g}%"
+
+
+def mark(cell: Cell, base: Cell, measure: str, alpha: float = ALPHA) -> str | None:
+    """Weka's mark: v for significantly higher than the base, * for lower; None without a test."""
+    differences = cell[measure] - base[measure]
+    paired = np.isfinite(differences)
+    if cell.error or base.error or not paired.any():
+        return None
+    ratio = base["n_test"][paired].sum() / base["n_train"][paired].sum()
+    if corrected_t_test(differences[paired], ratio) > alpha:
+        return " "
+    return "v" if differences[paired].mean() > 0 else "*"
+
+
+def load_results(stored: Store) -> Results:
+    study = stored.description()
+    cells = {}
+    for d, c, n in places(study):
+        data = study["datasets"][d]
+        cells[d, c, n] = Cell.of(stored.folds((d, c, n), data["labels"]), data["features"])
+    return Results(study, cells)
+
+
+def places(study: dict[str, Any]) -> Iterator[tuple[int, int, int]]:
+    d, c, n = (range(len(study[key])) for key in ("datasets", "conditions", "learners"))
+    return product(d, c, n)
