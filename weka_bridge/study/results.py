@@ -30,10 +30,11 @@ class Cell:
     errors: list[str | None]
     notes: list[str]
     by_gaps: Floats  # (right, tested) weights, by a row's number of gaps
+    tested_rows: Floats  # in each fold; the column n_test is their weight, as in Weka
 
     @classmethod
     def of(cls, folds: Iterable[tuple[int, int, Truth, Outcome]], n_features: int) -> "Cell":
-        figures, errors, notes = [], [], dict[str, None]()
+        figures, errors, tested_rows, notes = [], [], [], dict[str, None]()
         by_gaps = np.zeros((2, n_features + 1))
         for run, fold, truth, outcome in folds:
             tested = truth.weights * (truth.actual >= 0)
@@ -46,8 +47,9 @@ class Cell:
                 ]
             figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
             errors.append(outcome.error)
+            tested_rows.append(np.count_nonzero(tested))
             notes |= dict.fromkeys(outcome.notes)
-        return cls(np.array(figures), errors, list(notes), by_gaps)
+        return cls(np.array(figures), errors, list(notes), by_gaps, np.array(tested_rows))
 
     def __getitem__(self, column: str) -> Floats:
         return self.figures[:, _POSITION[column]]
@@ -135,7 +137,9 @@ def mark(cell: Cell, base: Cell, measure: str, alpha: float = ALPHA) -> str | No
     paired = np.isfinite(differences)
     if cell.error or base.error or not paired.any():
         return None
-    ratio = base["n_test"][paired].sum() / base["n_train"][paired].sum()
+    # Weka divides the test rows' weight by the number of training rows, so its marks change
+    # with the scale of the weights.
+    ratio = base.tested_rows[paired].sum() / base["n_train"][paired].sum()
     if corrected_t_test(differences[paired], ratio) > alpha:
         return " "
     return "v" if differences[paired].mean() > 0 else "*"
