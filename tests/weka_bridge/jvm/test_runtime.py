@@ -144,3 +144,19 @@ def test_a_wrong_jar_is_named(tmp_path):
     (tmp_path / "weka.jar").write_text("no")
     done = run_process("compare", "vote", "--weka-jar", tmp_path / "weka.jar")
     assert done.returncode == 1 and "not Weka's jar" in done.stderr
+
+
+def test_settings_reach_the_users_workers_but_not_the_environment(tmp_path):
+    code = """
+import multiprocessing, os, joblib, weka_bridge
+from weka_bridge.jvm.runtime import settings
+
+if __name__ == "__main__":
+    before = dict(os.environ)
+    weka_bridge.configure_weka(max_heap="99m")
+    assert dict(os.environ) == before
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(settings)["max_heap"] == "99m"
+    assert joblib.Parallel(2)([joblib.delayed(settings)()])[0]["max_heap"] == "99m"
+"""
+    run_python(tmp_path, code)
