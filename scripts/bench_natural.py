@@ -1,0 +1,168 @@
+"""Compare learners with their peers on real tables with their own gaps; print Markdown tables.
+
+    python scripts/bench_natural.py FOLDER [-l NAME]... [--full] [--cache FOLDER]
+
+Each CSV file in FOLDER is a data set, with its class last. It is cut to a random 3,000 rows and
+cross-validated in 3 folds. With --full, the sets of over 4,000 rows are used whole, in 4 folds.
+The peers need the `bench` dependency group. Times are CPU seconds on one thread.
+"""
+
+import argparse
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from processes import print_table
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import StratifiedKFold
+from threadpoolctl import threadpool_limits
+
+import pycore
+import weka_bridge
+
+CUT_ROWS, LARGE_ROWS = 3000, 4000
+
+
+def split(y, n_folds):
+    return StratifiedKFold(n_folds, shuffle=True, random_state=0).split(y, y)
+
+
+class CatBoost:
+    """With its defaults. A gap in a nominal column is a label."""
+
+    def fit(self, X, y):
+        self.models = [self.new(X).fit(self.text(X), y)]
+        return self
+
+    def predict_proba(self, X):
+        return np.mean([m.predict_proba(self.text(X), thread_count=1) for m in self.models], axis=0)
+
+    def new(self, X, **options):
+        from catboost import CatBoostClassifier
+
+        nominal = list(X.select_dtypes("category"))
+        quiet = {"verbose": False, "allow_writing_files": False}
+        return CatBoostClassifier(cat_features=nominal, thread_count=1, **quiet, **options)
+
+    def text(self, X):
+        return X.assign(**{c: X[c].cat.codes.astype(str) for c in X.select_dtypes("category")})
+
+
+class BaggedCatBoost(CatBoost):
+    """The mean of four models, each stopped early on its own quarter of the rows."""
+
+    def fit(self, X, y):
+        options = {"learning_rate": 0.05, "iterations": 1500, "early_stopping_rounds": 50}
+        cells, self.models = self.text(X), []
+        for train, stop in split(y, 4):
+            model = self.new(X, one_hot_max_size=10, **options)
+            model.fit(cells.iloc[train], y[train], eval_set=(cells.iloc[stop], y[stop]))
+            self.models.append(model)
+        return self
+
+
+# A name, and what makes an object with `fit` and `predict_proba`.
+OURS = {
+    "blend": pycore.Blend,
+    "mixture-ensemble": pycore.MixtureEnsemble,
+    "ila4-weighted": pycore.WeightedILA4,
+    "hgb": pycore.BoostedTrees,
+}
+PEERS = {  # only their results are cached
+    "bagged CatBoost": BaggedCatBoost,
+    "CatBoost": CatBoost,
+    "randomforest": lambda: weka_bridge.WekaClassifier("randomforest"),
+}
+
+
+def data_sets(folder, full):
+    """Each set's name, its features, its classes as numbers, and its folds."""
+    for path in sorted(folder.glob("*.csv")):
+        X, y = weka_bridge.read(path).xy()
+        if full and len(X) <= LARGE_ROWS:
+            continue
+        rows = np.random.default_rng(0).permutation(len(X))[: None if full else CUT_ROWS]
+        X, y = X.iloc[rows].reset_index(drop=True), pd.factorize(y.iloc[rows].astype(str), True)[0]
+        yield path.stem, X, y, list(split(y, 4 if full else 3))
+
+
+def cross_validate(make, X, y, folds):
+    """Every row's probabilities from the fold that tests it, and the CPU seconds of all folds."""
+    few = np.concatenate([np.flatnonzero(y == c)[:15] for c in np.unique(y)[:2]])
+    make().fit(X.iloc[few, :2], y[few]).predict_proba(X.iloc[few, :2])  # loads its libraries
+    chances, began = np.zeros((len(y), y.max() + 1)), time.process_time()
+    for train, test in folds:
+        model = make().fit(X.iloc[train], y[train])
+        chances[np.ix_(test, np.unique(y[train]))] = model.predict_proba(X.iloc[test])
+    return {"chances": chances, "seconds": time.process_time() - began}
+
+
+def measure(y, folds, chances, seconds):
+    """ROC area is each class against the rest, weighted by class size and averaged over folds."""
+    truth = y[:, None] == np.arange(chances.shape[1])
+    areas = [
+        roc_auc_score(truth[test][:, seen], chances[test][:, seen], average="weighted")
+        for _, test in folds
+        for seen in [np.unique(y[test])]
+    ]
+    return {
+        "accuracy": 100 * np.mean(chances.argmax(axis=1) == y),
+        "roc": 100 * np.mean(areas),
+        "loss": -np.log(chances[truth].clip(1e-15)).mean(),
+        "seconds": float(seconds),
+    }
+
+
+def results(args):
+    for name, X, y, folds in data_sets(args.folder, args.full):
+        for learner in args.learners or OURS | PEERS:
+            size = "full" if args.full else "cut"
+            file = args.cache and learner in PEERS and args.cache / f"{name} {size} {learner}.npz"
+            if file and file.exists():
+                found = dict(np.load(file))
+            else:
+                found = cross_validate((OURS | PEERS)[learner], X, y, folds)
+                if file:
+                    args.cache.mkdir(parents=True, exist_ok=True)
+                    np.savez(file, **found)
+            yield {"set": name, "learner": learner} | measure(y, folds, **found)
+
+
+def print_tables(cells):
+    seconds = cells.pivot(index="set", columns="learner", values="seconds")
+    first = cells.learner[0]
+    ratios = np.exp(np.log(seconds).mean() - np.log(seconds[first]).mean())
+    means = cells.drop(columns="set").groupby("learner").mean().sort_values("roc", ascending=False)
+    print_table(
+        ["Learner", "Accuracy %", "ROC area %", "Log loss", "CPU s", f"Time against {first}"],
+        [
+            [
+                name,
+                *(f"{row.accuracy:.1f}", f"{row.roc:.2f}", f"{row.loss:.3f}"),
+                *(f"{seconds[name].sum():.0f}", f"{ratios[name]:.1f}x"),
+            ]
+            for name, row in means.iterrows()
+        ],
+    )
+    rows = [
+        [name, *(f"{row.roc:.1f}, {row.seconds:.1f}" for row in of_set.itertuples())]
+        for name, of_set in cells.groupby("set")
+    ]
+    print_table(["ROC area %, CPU s", *cells.learner.unique()], rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path, help="folder of CSV files")
+    parser.add_argument("-l", dest="learners", action="append", choices=list(OURS | PEERS))
+    parser.add_argument("--full", action="store_true", help="the large sets, whole")
+    parser.add_argument("--cache", type=Path, help="folder that keeps the peers' results")
+    warnings.filterwarnings("ignore", "The least populated class")
+    with threadpool_limits(1):
+        print_tables(pd.DataFrame(results(parser.parse_args())))
+
+
+if __name__ == "__main__":
+    main()
