@@ -12,6 +12,8 @@ from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from pycore.validation import to_frame, to_target
 
+MAX_LABELS = 100  # to a regression, a column with more is no predictor, and gets its mode
+
 
 class Treatment(TableEstimator):
     """Something done about the gaps before a learner sees the rows."""
@@ -58,12 +60,15 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Treatment):
     def fit_table(self, table: Table, target: Target | None = None) -> Self:
         """`fit` for data that is already encoded."""
         target = no_classes(np.ones(len(table))) if target is None else target
+        self._learn_typical(table, target)
+        self._fit(table, target)
+        return self
+
+    def _learn_typical(self, table: Table, target: Target) -> None:
         self._learn_columns(table)
         # As in Weka, a column with nothing observed gets 0 or its first label.
         anything = np.array([np.nan if column.labels == () else 0 for column in table.columns])
         self.typical_ = fill_gaps(means_and_modes(table, target.weights), anything)
-        self._fit(table, target)
-        return self
 
     def treat_training(self, table: Table, target: Target) -> tuple[Table, Target]:
         self.fit_table(table, target)

@@ -7,12 +7,11 @@ import numpy as np
 
 from pycore.errors import Refusal
 from pycore.foreign import one_hot
-from pycore.impute.base import TableImputer, fill_gaps
+from pycore.impute.base import MAX_LABELS, TableImputer, fill_gaps
 from pycore.options import check_number
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Ints, Table, Target
 
-MAX_LABELS = 100  # a column with more is no predictor, and gets its mode
 PENALTY_STEPS = 3
 
 

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from sklearn.base import clone
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 
 from pycore.base import ModelSize, TableClassifier
-from pycore.errors import Refusal
 from pycore.foreign import as_table_classifier
-from pycore.impute.base import Treatment
+from pycore.impute.foreign import as_treatment
 from pycore.impute.simple import MI, Delete
 from pycore.schema import Floats, Table, Target
 
@@ -19,8 +17,9 @@ class Treated(TableClassifier):
 
     Parameters
     ----------
-    treatment : Treatment
-        `Delete` or an imputer, such as `MCV()` or `KNNI()`.
+    treatment : treatment or imputer
+        `Delete()`, one of our imputers such as `KNNI()`, or anything with `fit` and `transform`
+        that fills gaps. Labels stay labels for the learner.
     estimator : classifier
         One of ours, a `WekaClassifier` or any of scikit-learn's. If it refuses gaps, new rows
         after `Delete` get means and modes.
@@ -35,17 +34,12 @@ class Treated(TableClassifier):
 
     accepts_infinity = True  # the treatment and the learner decide for themselves
 
-    def __init__(self, treatment: Treatment, estimator: Any) -> None:
+    def __init__(self, treatment: Any, estimator: Any) -> None:
         self.treatment = treatment
         self.estimator = estimator
 
     def _fit(self, table: Table, target: Target) -> None:
-        if not isinstance(self.treatment, Treatment):
-            raise Refusal(
-                f"{self.treatment!r} is not a treatment. Use one such as MI() or KNNI(), or put "
-                "a scikit-learn transformer in a Pipeline."
-            )
-        self.treatment_: Treatment = clone(self.treatment)
+        self.treatment_ = as_treatment(self.treatment)
         table, target = self.treatment_.treat_training(table, target)
         self.estimator_: Any = as_table_classifier(self.estimator).fit_table(table, target)
         leaves_gaps = isinstance(self.treatment, Delete)
