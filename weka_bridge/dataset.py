@@ -1,7 +1,7 @@
 """A data file in memory, and the part of it that is learnt from."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -10,6 +10,7 @@ import numpy as np
 
 from pycore.schema import Bools, Column, FileLayout, Floats, Ints, Table, Target
 from weka_bridge.errors import InputError, UsageError, suggestion
+from weka_bridge.reading import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +32,7 @@ class Dataset:
     """Cells are floats, as in Weka: a label's position, a number or epoch milliseconds.
 
     A gap is NaN. `name` is the file's own name and stands in tables; `relation` need not be
-    unique. `notes` says what the reader had to decide.
+    unique. `notes` says what the reader had to decide, and `options` what it was told.
     """
 
     name: str
@@ -39,11 +40,16 @@ class Dataset:
     attributes: tuple[Attribute, ...]
     values: Floats  # (rows, attributes)
     weights: Floats  # (rows,)
-    class_index: int = -1
+    class_index: int | None = -1  # None without a class; a negative one is stored from the start
     ignored: tuple[int, ...] = ()
     path: Path | None = None
     notes: tuple[str, ...] = ()
     is_sparse: bool = False  # in its file; `values` is always dense
+    options: ReadOptions = field(default_factory=ReadOptions)
+
+    def __post_init__(self) -> None:
+        if self.class_index is not None and self.class_index < 0:
+            object.__setattr__(self, "class_index", len(self.attributes) + self.class_index)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -54,8 +60,19 @@ class Dataset:
         return str(self.path or self.name)
 
     @property
+    def has_class(self) -> bool:
+        return self.class_index is not None
+
+    @property
+    def class_position(self) -> int:
+        """`class_index`, for work that needs a class."""
+        if self.class_index is None:
+            raise UsageError(f"{self.source} has no class. Choose one with -c NAME.")
+        return self.class_index
+
+    @property
     def class_attribute(self) -> Attribute:
-        return self.attributes[self.class_index]
+        return self.attributes[self.class_position]
 
     def position(self, column: str | int) -> int:
         """Find a column by name, by number counting from 1, or as 'first' or 'last'."""
@@ -71,6 +88,10 @@ class Dataset:
     def with_class(self, column: str | int) -> "Dataset":
         return replace(self, class_index=self.position(column))
 
+    def without_class(self) -> "Dataset":
+        """The same data, with the class a column like any other."""
+        return replace(self, class_index=None)
+
     def ignoring(self, columns: Iterable[str | int]) -> "Dataset":
         """The same data, with these columns left out of learning."""
         return replace(self, ignored=tuple(sorted({*self.ignored, *map(self.position, columns)})))
@@ -81,7 +102,7 @@ class Dataset:
     @cached_property
     def features(self) -> list[int]:
         """Positions of the columns learnt from: not the class, ignored ones or strings."""
-        left_out = {self.class_index % len(self.attributes), *self.ignored}
+        left_out = {self.class_index, *self.ignored}
         return [
             j for j, a in enumerate(self.attributes) if j not in left_out and a.kind != "string"
         ]
@@ -116,16 +137,16 @@ class Dataset:
                 f"nominal one. Choose another with -c NAME or -c NUMBER ({others}), or if "
                 "its values are labels, name it with --nominal.",
             )
-        if self.class_index % len(self.attributes) in self.ignored:
+        if self.class_index in self.ignored:
             raise UsageError(
                 f"{attribute.name!r} is both the class of {self.source} and ignored. "
                 "Choose another class with -c NAME."
             )
-        codes = np.nan_to_num(self.values[:, self.class_index], nan=-1).astype(np.intp)
+        codes = np.nan_to_num(self.values[:, self.class_position], nan=-1).astype(np.intp)
         return Target(attribute.name, attribute.labels, codes, self.weights, self._layout())
 
     def _layout(self) -> FileLayout:
-        after = sum(j > self.class_index % len(self.attributes) for j in self.features)
+        after = sum(j > self.class_position for j in self.features)
         dates = (a for a in self.attributes if a.kind == "date")
         formats = tuple((a.name, a.date_format or "") for a in dates)
         return FileLayout(after, formats, self.is_sparse)
@@ -137,7 +158,7 @@ class Dataset:
     def xy(self) -> tuple["pd.DataFrame", "pd.Series"]:
         """Exactly what the commands learn from: dates as numbers, no string columns."""
         name = self.target().name
-        classes = self._frame([self.class_index], dates_as_numbers=True)[name]
+        classes = self._frame([self.class_position], dates_as_numbers=True)[name]
         return self._frame(self.features, dates_as_numbers=True), classes
 
     def _frame(self, positions: Iterable[int], *, dates_as_numbers: bool) -> "pd.DataFrame":

@@ -62,10 +62,9 @@ def cluster(
     seed: int | None = None,
     output: PathLike | None = None,
     plot: PathLike | None = None,
-    class_column: str | int | None = None,
     has_class: bool = True,
-    ignore: files.Columns = (),
     progress: Progress = silent,
+    **reading: Any,
 ) -> Clusters:
     """Cluster the rows, and compare the clusters with the class, which no clusterer sees.
 
@@ -80,15 +79,16 @@ def cluster(
         raise UsageError(f"The number of clusters must be 1 or more, not {n_clusters}.")
     if seed is not None and not 0 <= seed < 2**31:
         raise UsageError(f"A seed is a whole number from 0 to {2**31 - 1}, not {seed}.")
-    if not has_class and class_column is not None:
+    is_chosen = reading.get("class_column") is not None
+    if is_chosen and not has_class:
         raise UsageError("Give either -c or --no-class, not both.")
     specs = [clusterers] if isinstance(clusterers, Clusterer) else clusterers
     models = dict(_make(spec, n_clusters, seed) for spec in specs)
     if not models:
         raise UsageError("Name at least one clusterer.")
-    dataset = files.read(data, class_column, ignore)
+    dataset = files.read(data, **reading)
     _check_outputs(dataset, output, plot)
-    table, target = _features_and_class(dataset, has_class, is_chosen=class_column is not None)
+    table, target = _features_and_class(dataset, has_class, is_chosen)
 
     ours = [name for name, model in models.items() if isinstance(model, MixtureClusterer)]
     done: dict[str, Clustering] = {}
@@ -157,14 +157,13 @@ def _features_and_class(
     if not dataset.weights.any():
         raise InputError(dataset.source, "it has no rows to cluster.")
     note(*dataset.learning_notes())
-    position = dataset.class_index % len(dataset.attributes)
-    is_nominal = dataset.class_attribute.kind == "nominal" and position not in dataset.ignored
-    if has_class and (is_chosen or is_nominal):
+    could_be = has_class and dataset.has_class and dataset.class_index not in dataset.ignored
+    if is_chosen or (could_be and dataset.class_attribute.kind == "nominal"):
         table, target = dataset.table(), dataset.target()
         if not is_chosen:
             note(f"{target.name!r} is taken as the class. To cluster on it too, add --no-class.")
     else:
-        table, target = _with_column(dataset, Attribute(""), np.nan, class_index=-1).table(), None
+        table, target = dataset.without_class().table(), None
     if not table.columns:
         raise InputError(dataset.source, "no numeric or nominal column is left to cluster on.")
     return table, target
@@ -184,18 +183,13 @@ def _fit(name: str, model: Any, table: Table, target: Target | None, data: Datas
 
 
 def _with_clusters(dataset: Dataset, clusterings: Sequence[Clustering]) -> Dataset:
-    class_index = dataset.class_index % len(dataset.attributes)
     for clustering in clusterings:
         name = "cluster" if len(clusterings) == 1 else f"cluster_{clustering.name}"
         while any(attribute.name == name for attribute in dataset.attributes):
             name += "_"
         labels = tuple(f"cluster{c}" for c in range(clustering.n_clusters))
         cells = np.where(clustering.labels < 0, np.nan, clustering.labels)
-        dataset = _with_column(dataset, Attribute(name, "nominal", labels), cells, class_index)
+        attributes = (*dataset.attributes, Attribute(name, "nominal", labels))
+        values = np.column_stack([dataset.values, cells])
+        dataset = replace(dataset, attributes=attributes, values=values)
     return replace(dataset, notes=())
-
-
-def _with_column(dataset: Dataset, attribute: Attribute, cells: Any, class_index: int) -> Dataset:
-    values = np.column_stack([dataset.values, np.broadcast_to(cells, len(dataset))])
-    attributes = (*dataset.attributes, attribute)
-    return replace(dataset, attributes=attributes, values=values, class_index=class_index)

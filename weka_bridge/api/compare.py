@@ -1,7 +1,7 @@
 """The main job: many learners on the same folds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -49,8 +49,6 @@ def compare_records(
     *,
     folds: int = 5,
     seed: int = 1,
-    class_column: str | int | None = None,
-    ignore: Sequence[str | int] = (),
     missing: float = 0.0,
     mechanism: str = "mcar",
     mask_seed: int = 1,
@@ -58,13 +56,14 @@ def compare_records(
     time_limit: float | None = None,
     n_jobs: int | None = None,
     progress: Progress = silent,
+    **reading: Any,
 ) -> list[dict[str, Any]]:
     """`compare` as a list of dicts. The options mean what the command's do."""
     check_limits(n_jobs, time_limit)
     measure = find_measure(metric) if metric else None
     masking = Masking(mechanism.lower(), missing)
     chosen = resolve_learners(DEFAULT_LEARNERS if learners is None else learners)
-    datasets = read_all(data, class_column, ignore)
+    datasets = read_all(data, **reading)
     announce_work(chosen, datasets, folds)
     designs = [
         make_folds(dataset, masking, folds=folds, seed=seed, mask_seed=mask_seed)

@@ -1,5 +1,7 @@
 """A data set's gaps: by column, by pattern, and against the class."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -17,8 +19,7 @@ def describe(
     data: files.Source,
     *,
     patterns: int = 10,
-    class_column: str | int | None = None,
-    ignore: files.Columns = (),
+    **reading: Any,
 ) -> Description:
     """Count the gaps, list their most frequent `patterns`, and test them against the class.
 
@@ -29,7 +30,7 @@ def describe(
     """
     if patterns < 0:
         raise UsageError(f"The number of patterns cannot be {patterns}. Give 0 or more.")
-    dataset = files.read(data, class_column, ignore)
+    dataset = files.read(data, **reading)
     note(*dataset.notes)
     gaps = np.isnan(dataset.values[:, dataset.features])
     columns, class_counts = _columns(dataset), None
@@ -63,7 +64,7 @@ def describe(
 def _columns(dataset: Dataset) -> pd.DataFrame:
     cells = pd.DataFrame(dataset.values)
     roles = np.full(len(dataset.attributes), "left out", dtype=object)
-    roles[dataset.features], roles[dataset.class_index] = "feature", "class"
+    roles[dataset.features], roles[dataset.class_position] = "feature", "class"
     return pd.DataFrame(
         {
             "column": [attribute.name for attribute in dataset.attributes],

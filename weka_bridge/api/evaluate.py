@@ -1,6 +1,6 @@
 """One learner in depth: its model, and Weka's summary or prediction listing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -30,11 +30,10 @@ def evaluate(
     folds: int = 5,
     seed: int = 1,
     split_percentage: float | None = None,
-    class_column: str | int | None = None,
-    ignore: Sequence[str | int] = (),
     time_limit: float | None = None,
     n_jobs: int | None = None,
     progress: Progress = silent,
+    **reading: Any,
 ) -> Report:
     """Evaluate by cross-validation, on a `test` set, or on a percentage split.
 
@@ -46,7 +45,7 @@ def evaluate(
     if test is not None and split_percentage is not None:
         raise UsageError("Give a test file or a percentage split, not both.")
     (chosen,) = resolve_learners([learner])
-    tested = dataset = read(data, class_column, ignore)
+    tested = dataset = read(data, **reading)
     announce_work([chosen], [dataset], folds)
     table, target = learnable(dataset)
     note(*dataset.learning_notes())

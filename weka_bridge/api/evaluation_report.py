@@ -74,7 +74,7 @@ def attribute_range(text: str, data: Dataset) -> list[int]:
         span = re.fullmatch(r"\s*(\d+|first)-(\d+|last)\s*", part)
         ends = [data.position(end.strip()) for end in (span.groups() if span else [part])]
         shown |= set(range(min(ends), max(ends) + 1))
-    return sorted(shown - {data.class_index % len(data.attributes)})
+    return sorted(shown - {data.class_index})
 
 
 def _cell(attribute: Attribute, value: float) -> str:

@@ -11,10 +11,10 @@ from weka_bridge.progress import note
 from weka_bridge.run.design import learnable
 
 
-def graph(learner: Any, data: Any) -> str:
+def graph(learner: Any, data: Any, **reading: Any) -> str:
     """The tree that VDT, or one of Weka's tree learners, learns from all rows, in Graphviz DOT."""
     (chosen,) = resolve_learners([learner])
-    dataset = read(data)
+    dataset = read(data, **reading)
     note(*dataset.learning_notes())
     model = untreated(as_table_classifier(chosen.estimator).fit_table(*learnable(dataset)))
     if not hasattr(model, "to_dot"):

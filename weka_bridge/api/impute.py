@@ -47,10 +47,9 @@ def impute(
     output: PathLike | None = None,
     score: bool = False,
     seed: int = 1,
-    class_column: str | int | None = None,
     has_class: bool = True,
-    ignore: files.Columns = (),
     progress: Progress = silent,
+    **reading: Any,
 ) -> Imputed:
     """Fill the gaps in the features, and write the result to `output`.
 
@@ -65,9 +64,9 @@ def impute(
     chosen = make_treatment(treatment) if isinstance(treatment, str) else clone(treatment)
     if not isinstance(chosen, Treatment):
         raise UsageError(f"{name} is not a treatment. Choose from: {', '.join(TREATMENTS)}.")
-    if not has_class and (chosen.uses_class or class_column is not None):
+    if not has_class and (chosen.uses_class or reading.get("class_column") is not None):
         raise UsageError("--no-class goes with neither -c nor a treatment that uses the class.")
-    dataset = files.read(data, class_column, ignore)
+    dataset = files.read(data, **reading)
     if output is not None:
         files.check_target(output, [dataset.path])
     if not len(dataset):
@@ -93,11 +92,7 @@ def _to_treat(dataset: Dataset, has_class: bool) -> Dataset:
     """The same data, arranged so that its `features` are the columns to fill."""
     empty = np.flatnonzero(np.isnan(dataset.values).all(axis=0)).tolist()
     work = replace(dataset, ignored=tuple(sorted({*dataset.ignored, *empty})))
-    if has_class:
-        return work
-    blank = np.full((len(work), 1), np.nan)
-    attributes, values = (*work.attributes, Attribute("")), np.hstack([work.values, blank])
-    return replace(work, attributes=attributes, values=values, class_index=-1)
+    return work if has_class else work.without_class()
 
 
 def _target(work: Dataset, treatment: Treatment) -> Target:
@@ -140,7 +135,7 @@ def _with_columns(dataset: Dataset, names: list[str], values: Any) -> Dataset:
         dataset,
         attributes=(*dataset.attributes[:last], *map(Attribute, names), dataset.attributes[last]),
         values=np.hstack([dataset.values[:, :last], values, dataset.values[:, last:]]),
-        class_index=moved(dataset.class_index),
+        class_index=moved(dataset.class_position) if dataset.has_class else None,
         ignored=tuple(map(moved, dataset.ignored)),
     )
 
@@ -173,11 +168,11 @@ def _ranking(
     if not masks[0].cells.any():
         raise InputError(work.source, "too few cells are known to hide some. Leave out --score.")
     candidates = {name: make_treatment(name) for name in TREATMENTS if name not in NOT_SCORED}
+    has_labels = work.has_class and work.class_attribute.kind == "nominal"
     imputers = {
         name: imputer
         for name, imputer in (candidates | given).items()
-        if isinstance(imputer, TableImputer)
-        and (work.class_attribute.kind == "nominal" or not imputer.uses_class)
+        if isinstance(imputer, TableImputer) and (has_labels or not imputer.uses_class)
     }
     records: list[dict[str, Any]] = []
     for name, imputer in imputers.items():

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from pycore.missingness import draw_mask
 from weka_bridge import files
@@ -32,8 +33,7 @@ def mask(
     per_column: bool = False,
     columns: Sequence[str | int] = (),
     driver: str | int | None = None,
-    class_column: str | int | None = None,
-    ignore: files.Columns = (),
+    **reading: Any,
 ) -> Masked:
     """Blank an exact share of the observed feature cells, and write the result to `output`.
 
@@ -46,7 +46,7 @@ def mask(
     mechanism = Masking(mechanism.lower(), rate).mechanism
     if driver is not None and mechanism != "mar":
         raise UsageError("Only the mechanism mar has a driver. Add --mechanism mar.")
-    dataset = files.read(data, class_column, ignore)
+    dataset = files.read(data, **reading)
     if output is not None:
         files.check_target(output, [dataset.path])
     note(*dataset.notes)

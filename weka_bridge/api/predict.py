@@ -56,7 +56,7 @@ def predictions(model: PathLike, data: Any, *, explain: bool, keep: Sequence[str
         raise inconsistent(model, error) from None
 
     columns = [(Attribute("row"), np.arange(1.0, len(rows) + 1)), *(_kept(rows, x) for x in keep)]
-    classes = rows.values[:, rows.class_index]
+    classes = rows.values[:, rows.class_position]
     if not np.isnan(classes).all():
         columns.append((replace(rows.class_attribute, name="actual"), classes))
     attributes, cells = zip(*columns, *results, strict=True)
@@ -115,12 +115,7 @@ def _with_columns(header: Dataset, names: Sequence[str]) -> Dataset:
     known = {attribute.name for attribute in header.attributes}
     added = [Attribute(name, "string") for name in dict.fromkeys(names) if name not in known]
     attributes = (*header.attributes, *added)
-    return replace(
-        header,
-        attributes=attributes,
-        values=np.empty((0, len(attributes))),
-        class_index=header.class_index % len(header.attributes),
-    )
+    return replace(header, attributes=attributes, values=np.empty((0, len(attributes))))
 
 
 def _kept(rows: Dataset, name: str) -> _Output:

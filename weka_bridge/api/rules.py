@@ -1,6 +1,5 @@
 """Learn rules from all of a data set, and give them as text, CSV or JSON."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from pycore.foreign import as_table_classifier
@@ -23,8 +22,7 @@ def rules(
     format: str | None = None,
     output: PathLike | None = None,
     limit: int | None = None,
-    class_column: str | int | None = None,
-    ignore: Sequence[str | int] = (),
+    **reading: Any,
 ) -> str:
     """The rules of ila4, ila, ila4-weighted or jrip, which may follow a treatment.
 
@@ -41,7 +39,7 @@ def rules(
         raise UsageError(f"There is no format {format!r}. {suggestion(format, FORMATS)}")
     if limit is not None and limit < 0:
         raise UsageError(f"The limit is a number of rules, or 0 for all; not {limit}.")
-    dataset = read(data, class_column, ignore)
+    dataset = read(data, **reading)
     path = None if output is None else check_output(output, [dataset.path])
     ending = path.suffix.lower().removeprefix(".") if path else ""
     format = format or (ending if ending in FORMATS else "text")

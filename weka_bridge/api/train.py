@@ -1,7 +1,6 @@
 """Learn from all of a data set, and keep the model in a file."""
 
 import shlex
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -17,14 +16,7 @@ from weka_bridge.progress import note
 from weka_bridge.run.design import learnable
 
 
-def train(
-    learner: Any,
-    data: Any,
-    output: PathLike,
-    *,
-    class_column: str | int | None = None,
-    ignore: Sequence[str | int] = (),
-) -> str:
+def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     """Train a learner, given by name or as an estimator, and save it. Gives the model as text.
 
     One of Weka's learners is saved as Weka's own .model. What could not be saved is refused
@@ -36,7 +28,7 @@ def train(
     is_weka = hasattr(chosen.estimator, "untrained")
     if not is_weka:
         check_savable(chosen.estimator)
-    dataset = read(data, class_column, ignore)
+    dataset = read(data, **reading)
     path = check_output(output, [dataset.path])
     table, target = learnable(dataset)
     note(*dataset.learning_notes())

@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-import weka_bridge
 from weka_bridge.cli import console, options
 from weka_bridge.cli.report import print_results
 
 
+@options.uses_java
 def batch(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
     output: Annotated[
@@ -18,12 +18,8 @@ def batch(
         str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
     ] = None,
     time_limit: options.TimeLimit = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
 ) -> None:
     """Run a study: data sets x missingness x learners x runs x folds. Run it again to resume."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.batch import batch
     from weka_bridge.study.focus import focus_of
 

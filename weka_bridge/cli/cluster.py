@@ -1,13 +1,14 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-import weka_bridge
 from weka_bridge.cli import console, options
 from weka_bridge.cli.compare import Format
 
 
+@options.uses_java
+@options.reads_data
 def cluster(
     data: options.Data,
     clusterers: Annotated[
@@ -45,31 +46,22 @@ def cluster(
             "--no-class", help="Cluster on a nominal last column too.", rich_help_panel="Columns"
         ),
     ] = False,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
+    **reading: Any,
 ) -> None:
     """Cluster rows with gaps, and compare the clusters with the classes."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.cluster import cluster
-    from weka_bridge.files import read
 
-    dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     with console.progress_bar("Clustering") as progress:
         result = cluster(
-            dataset,
+            data,
             clusterers or "lgrem",
             n_clusters=n_clusters,
             seed=seed,
             output=output,
             plot=plot,
-            class_column=class_column,
             has_class=not no_class,
             progress=progress,
+            **reading,
         )
     console.result(result.render(format))
     console.note(*(f"Wrote {path}." for path in (output, plot) if path))

@@ -1,14 +1,15 @@
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-import weka_bridge
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.cli import console, options
 
 Format = Literal["table", "json", "csv", "markdown", "latex"]
 
 
+@options.uses_java
+@options.reads_data
 def compare(
     data: Annotated[
         list[str],
@@ -34,27 +35,16 @@ def compare(
     mask_seed: Annotated[int, typer.Option(min=0, help="The seed of the blanks.")] = 1,
     time_limit: options.TimeLimit = None,
     jobs: options.Jobs = None,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
+    **reading: Any,
 ) -> None:
     """Cross-validate learners on the same folds, and print one table."""
     learners = learner or DEFAULT_LEARNERS
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.compare import compare_records
-    from weka_bridge.files.sources import read_all
     from weka_bridge.render.comparison import render_comparison
 
-    datasets = read_all(
-        data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ()
-    )
     with console.progress_bar("Comparing") as progress:
         records = compare_records(
-            datasets,
+            data,
             learners,
             folds=folds,
             seed=seed,
@@ -65,6 +55,7 @@ def compare(
             time_limit=time_limit,
             n_jobs=jobs,
             progress=progress,
+            **reading,
         )
     console.result(render_comparison(records, format, metric))
     if format == "csv":  # the other formats hold the notes themselves

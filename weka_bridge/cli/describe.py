@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -6,19 +6,15 @@ from weka_bridge.cli import console, options
 from weka_bridge.cli.compare import Format
 
 
+@options.reads_data
 def describe(
     data: options.Data,
     patterns: Annotated[int, typer.Option(min=0, help="How many patterns of gaps to list.")] = 10,
     format: Annotated[Format, typer.Option("--format", help="The form of the tables.")] = "table",
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
+    **reading: Any,
 ) -> None:
     """Show the gaps per column, their patterns, and whether they predict the class."""
     from weka_bridge.api.describe import describe
-    from weka_bridge.files import read
     from weka_bridge.render.gaps import render_description
 
-    dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
-    console.result(render_description(describe(dataset, patterns=patterns), format))
+    console.result(render_description(describe(data, patterns=patterns, **reading), format))

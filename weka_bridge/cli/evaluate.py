@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -6,6 +6,8 @@ import weka_bridge
 from weka_bridge.cli import console, options
 
 
+@options.uses_java
+@options.reads_data
 def evaluate(
     learner: options.LearnerName,
     train: options.Train,
@@ -41,21 +43,14 @@ def evaluate(
     ] = False,
     time_limit: options.TimeLimit = None,
     jobs: options.Jobs = None,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
+    **reading: Any,
 ) -> None:
     """Print one learner's model, then Weka's summary of its evaluation."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.evaluate import evaluate
     from weka_bridge.api.evaluation_report import attribute_range
     from weka_bridge.files import read
 
-    data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
+    data = read(train, **reading)
     if graph:
         console.result(weka_bridge.graph(learner, data))
         return

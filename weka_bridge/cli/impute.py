@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -9,6 +9,7 @@ from weka_bridge.cli.compare import Format
 from weka_bridge.errors import UsageError
 
 
+@options.reads_data
 def impute(
     data: options.Data,
     output: Annotated[
@@ -35,28 +36,23 @@ def impute(
             "--no-class", help="The last column is a feature too.", rich_help_panel="Columns"
         ),
     ] = False,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
+    **reading: Any,
 ) -> None:
     """Write a copy with its gaps filled, or find the imputer that fills it best."""
     if output is None and not score:
         raise UsageError("Name a file to write with -o, or rank the imputers with --score.")
     from weka_bridge.api.impute import DEFAULT_TREATMENT, impute
-    from weka_bridge.files import read
 
-    dataset = read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
     with console.progress_bar("Filling") as progress:
         result = impute(
-            dataset,
+            data,
             treatment or DEFAULT_TREATMENT,
             output=output,
             score=score,
             seed=seed,
-            class_column=class_column,
             has_class=not no_class,
             progress=progress,
+            **reading,
         )
     if result.scores is not None:
         from weka_bridge.render.gaps import render_scores

@@ -1,11 +1,12 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from weka_bridge.cli import console, options
 
 
+@options.reads_data
 def mask(
     data: options.Data,
     output: Annotated[
@@ -33,17 +34,13 @@ def mask(
         bool, typer.Option("--per-column", help="Meet the rate in each column.")
     ] = False,
     seed: Annotated[int, typer.Option("-s", "--seed", min=0, help="The seed of the blanks.")] = 1,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
+    **reading: Any,
 ) -> None:
     """Write a copy with an exact share of the cells blanked. The class is never blanked."""
     from weka_bridge.api.mask import mask
-    from weka_bridge.files import read
 
     masked = mask(
-        read(data, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ()),
+        data,
         options.parse_rate(rate),
         mechanism,
         output=output,
@@ -51,6 +48,7 @@ def mask(
         per_column=per_column,
         columns=column or (),
         driver=driver,
+        **reading,
     )
     how = mechanism.lower() + (f" driven by {masked.driver!r}" if masked.driver else "")
     console.note(

@@ -1,11 +1,17 @@
 """Options that several commands share. Those that Weka has keep its letters."""
 
+from collections.abc import Callable
+from dataclasses import fields
+from functools import wraps
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import weka_bridge
 from weka_bridge.errors import UsageError
+from weka_bridge.reading import READING, ROLES, ReadOptions
 
 _DATA_HELP = "An ARFF, CSV, TSV or xlsx file, or a bundled set such as vote."
 
@@ -14,32 +20,11 @@ def _option(*flags: str, help: str, metavar: str | None = None, **more: Any) -> 
     return typer.Option(*flags, help=help, metavar=metavar, **more)
 
 
-def _columns(flag: str, help: str) -> Any:
-    return _option(flag, help=f"{help} Repeatable.", metavar="COLUMN", rich_help_panel="Columns")
-
-
-def _java(flag: str, help: str, metavar: str) -> Any:
-    return _option(flag, help=help, metavar=metavar, rich_help_panel="Weka")
-
-
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_DATA_HELP)]
 Train = Annotated[str, _option("-t", "--train", help=_DATA_HELP, metavar="DATA")]
 LearnerName = Annotated[
     str, typer.Argument(metavar="LEARNER", help='Such as ila4, knni+j48 or "j48 -C 0.1".')
 ]
-ClassColumn = Annotated[
-    str | None,
-    _option(
-        "-c",
-        "--class",
-        help="The class: a name, a number from 1, first, or last (the default).",
-        metavar="COLUMN",
-        rich_help_panel="Columns",
-    ),
-]
-Ignore = Annotated[list[str] | None, _columns("--ignore", "Leave a column out of learning.")]
-Nominal = Annotated[list[str] | None, _columns("--nominal", "Read a CSV column as labels.")]
-Numeric = Annotated[list[str] | None, _columns("--numeric", "Read a CSV column as numbers.")]
 Folds = Annotated[int, _option("-x", "--folds", help="The number of folds.")]
 Seed = Annotated[int, _option("-s", "--seed", help="The seed of the folds, as in Weka.")]
 Jobs = Annotated[int | None, _option("-j", "--jobs", help="Jobs at once; by default, all cores.")]
@@ -54,9 +39,53 @@ Metric = Annotated[
         metavar="MEASURE",
     ),
 ]
-WekaJar = Annotated[Path | None, _java("--weka-jar", "Run this weka.jar instead.", "FILE")]
-JavaHome = Annotated[Path | None, _java("--java-home", "Run this Java instead.", "FOLDER")]
-MaxHeap = Annotated[str | None, _java("--max-heap", "Java's memory, such as 8g.", "SIZE")]
+
+Command = Callable[..., None]
+
+
+def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, READING)) -> Command:
+    """Give a command the options of `ReadOptions`. They arrive in its `**reading`."""
+    added = []
+    for option in fields(ReadOptions):
+        facts = option.metadata
+        if facts["panel"] in panels:
+            kind, help = facts["kind"], facts["help"]
+            if kind is list:
+                kind, help = list[str], f"{help} Repeatable."
+            flags, metavar, panel = facts["flags"], facts["metavar"], facts["panel"]
+            added.append(_parameter(option.name, kind, flags, metavar, help, panel))
+    return _with_parameters(command, added)
+
+
+def uses_java(command: Command) -> Command:
+    """Give a command the options of `configure_weka`, and apply them before it runs."""
+    added = [
+        _parameter("weka_jar", Path, ["--weka-jar"], "FILE", "Run this weka.jar instead.", "Weka"),
+        _parameter("java_home", Path, ["--java-home"], "FOLDER", "Run this Java instead.", "Weka"),
+        _parameter("max_heap", str, ["--max-heap"], "SIZE", "Java's memory, such as 8g.", "Weka"),
+    ]
+
+    @wraps(command)
+    def configured(**given: Any) -> None:
+        weka_bridge.configure_weka(*(given.pop(parameter.name) for parameter in added))
+        command(**given)
+
+    return _with_parameters(configured, added)
+
+
+def _parameter(
+    name: str, kind: Any, flags: list[str], metavar: str | None, help: str, panel: str
+) -> Parameter:
+    option = _option(*flags, help=help, metavar=metavar, rich_help_panel=panel)
+    annotation = Annotated[kind | None, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
+
+
+def _with_parameters(command: Command, added: list[Parameter]) -> Command:
+    """Typer makes a command's options from its signature."""
+    own = [p for p in signature(command).parameters.values() if p.kind != p.VAR_KEYWORD]
+    command.__signature__ = Signature([*own, *added])  # type: ignore[attr-defined]
+    return command
 
 
 def parse_rate(text: str) -> float:

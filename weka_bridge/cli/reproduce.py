@@ -3,10 +3,10 @@ from typing import Annotated, Literal
 
 import typer
 
-import weka_bridge
 from weka_bridge.cli import console, options
 
 
+@options.uses_java
 def reproduce(
     paper: Annotated[str, typer.Argument(metavar="PAPER", help="ila4, vdt or lgrem.")],
     quick: Annotated[
@@ -20,12 +20,8 @@ def reproduce(
         Literal["table", "markdown", "latex"], typer.Option("--format", help="The tables' form.")
     ] = "table",
     jobs: options.Jobs = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
 ) -> None:
     """Run a paper's experiments: our figures beside its own, and which claims hold."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.papers import reproduce
 
     with console.progress_bar("Reproducing") as progress:

@@ -1,12 +1,13 @@
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
-import weka_bridge
 from weka_bridge.cli import console, options
 
 
+@options.uses_java
+@options.reads_data
 def rules(
     learner: Annotated[
         str,
@@ -31,21 +32,12 @@ def rules(
             help="Only the N strongest; 0 for all. Text on the screen stops at 50.",
         ),
     ] = None,
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
+    **reading: Any,
 ) -> None:
     """Learn rules from all rows, and list them with their support and confidence."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.rules import rules as list_rules
-    from weka_bridge.files import read
 
-    data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
-    text = list_rules(learner, data, format=format, output=output, limit=limit)
+    text = list_rules(learner, train, format=format, output=output, limit=limit, **reading)
     if output:
         console.note(f"Wrote {output}.")
     else:

@@ -1,12 +1,13 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-import weka_bridge
 from weka_bridge.cli import console, options
 
 
+@options.uses_java
+@options.reads_data
 def train(
     learner: options.LearnerName,
     train: options.Train,
@@ -20,19 +21,10 @@ def train(
             help="The file to write: NAME.wbm, or NAME.model for one of Weka's learners.",
         ),
     ],
-    class_column: options.ClassColumn = None,
-    ignore: options.Ignore = None,
-    nominal: options.Nominal = None,
-    numeric: options.Numeric = None,
-    weka_jar: options.WekaJar = None,
-    java_home: options.JavaHome = None,
-    max_heap: options.MaxHeap = None,
+    **reading: Any,
 ) -> None:
     """Learn from all rows, print the model and save it."""
-    weka_bridge.configure_weka(weka_jar, java_home, max_heap)
     from weka_bridge.api.train import train as train_and_save
-    from weka_bridge.files import read
 
-    data = read(train, class_column, ignore or (), nominal=nominal or (), numeric=numeric or ())
-    console.result(train_and_save(learner, data, output))
+    console.result(train_and_save(learner, train, output, **reading))
     console.note(f"Saved {output}.")

@@ -1,7 +1,6 @@
 """All bytes in and out: data files of every format, their limits, and atomic writing."""
 
 from weka_bridge.files.data_files import (
-    Columns,
     Source,
     check_target,
     convert,
@@ -14,7 +13,6 @@ from weka_bridge.files.data_files import (
 from weka_bridge.files.frames import from_frame
 
 __all__ = [
-    "Columns",
     "Source",
     "check_target",
     "convert",

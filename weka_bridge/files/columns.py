@@ -47,7 +47,7 @@ def with_class_labels(data: Dataset) -> Dataset:
     """Where no type is declared, a class of a few small whole numbers is nominal."""
     if data.class_attribute.kind != "numeric":
         return data
-    found = np.array(distinct(data.values[:, data.class_index])[0])
+    found = np.array(distinct(data.values[:, data.class_position])[0])
     are_few = len(found) <= min(_MOST_CLASS_CODES, max(10, len(data) // 2))
     are_small = ((found == found.round()) & (np.abs(found) < 10_000)).all()
     return retype(data, [data.class_attribute.name], "nominal") if are_few and are_small else data
@@ -55,8 +55,7 @@ def with_class_labels(data: Dataset) -> Dataset:
 
 def arranged(data: Dataset) -> Dataset:
     """Without the ignored columns, and with the class last."""
-    class_index = data.class_index % len(data.attributes)
-    order = sorted(range(len(data.attributes)), key=lambda j: j == class_index)
+    order = sorted(range(len(data.attributes)), key=lambda j: j == data.class_index)
     kept = [j for j in order if j not in data.ignored]
     if not kept:
         raise UsageError("Every column is ignored. Keep at least one.")

@@ -17,13 +17,12 @@ from weka_bridge.files import columns, output
 from weka_bridge.files.arff.reader import read_arff
 from weka_bridge.files.frames import from_frame
 from weka_bridge.files.output import PathLike
-from weka_bridge.files.tables.options import Layout, Roles
+from weka_bridge.reading import ColumnName, ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Source: TypeAlias = "PathLike | Dataset | pd.DataFrame"
-Columns = str | int | Iterable[str | int]
 
 _ENDINGS = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
 _ALSO_DELIMITED = (".txt", ".data", ".tab")  # read when named, but not taken from a folder
@@ -31,45 +30,32 @@ _ALSO_DELIMITED = (".txt", ".data", ".tab")  # read when named, but not taken fr
 
 def read(
     source: Source,
-    class_column: str | int | None = None,
-    ignore: Columns = (),
-    *,
-    nominal: Columns = (),
-    numeric: Columns = (),
-    **layout: Any,
+    class_column: ColumnName | None = None,
+    ignore: ColumnName | Iterable[ColumnName] = (),
+    **reading: Any,
 ) -> Dataset:
-    """Read an ARFF, CSV, TSV or Excel file, a bundled data set, or a DataFrame.
+    """Read an ARFF, CSV, TSV or Excel file, a bundled data set, a DataFrame or a Dataset.
 
-    Parameters
-    ----------
-    source : path, name, DataFrame or Dataset
-        A file goes before a bundled set of the same name.
-    class_column : str or int
-        A name, a number counting from 1, "first" or "last". By default the last column.
-    ignore, nominal, numeric : columns
-        Columns to leave out of learning, to take as labels, and to take as numbers.
-    **layout
-        For CSV and Excel files that leave a doubt: `header` (True or False), `decimal`
-        ("point" or "comma"), `date_format` (such as "dd/MM/yyyy") and `sheet`.
+    A file goes before a bundled set of the same name. The keywords are the fields of
+    `weka_bridge.reading.ReadOptions`, and mean what the commands' options do.
 
-    Examples
-    --------
     >>> read("vote").values.shape
     (435, 17)
     """
-    roles = Roles(class_column, _several(ignore), _several(nominal), _several(numeric))
+    options = ReadOptions.of({"class_column": class_column, "ignore": ignore, **reading})
     if isinstance(source, Dataset):
         data = source
     elif isinstance(source, str | os.PathLike):
-        data = _read_file(source, roles, Layout(**layout))
+        data = _read_file(source, options)
     else:
         data = from_frame(source, class_column=class_column)
-    if both := set(map(data.position, roles.nominal)) & set(map(data.position, roles.numeric)):
+    if both := set(map(data.position, options.nominal)) & set(map(data.position, options.numeric)):
         name = data.attributes[min(both)].name
         raise UsageError(f"{name!r} cannot be both nominal and numeric. Choose one.")
-    data = columns.retype(columns.retype(data, roles.nominal, "nominal"), roles.numeric, "numeric")
+    data = columns.retype(data, options.nominal, "nominal")
+    data = columns.retype(data, options.numeric, "numeric")
     data = data if class_column is None else data.with_class(class_column)
-    return data.ignoring(roles.ignore) if roles.ignore else data
+    return replace(data.ignoring(options.ignore), options=options.after(data.options))
 
 
 def read_like(source: Source, reference: Dataset) -> Dataset:
@@ -106,9 +92,14 @@ def locate(source: PathLike) -> Path:
     raise InputError(path, f"no such file or bundled data set. {hint}")
 
 
-def expand(sources: "Source | Iterable[Source]") -> list[Source]:
-    """The sources, with each folder replaced by its data files in order of name."""
-    if isinstance(sources, str | os.PathLike | Dataset) or hasattr(sources, "columns"):
+def is_in_memory(source: Any) -> bool:
+    """Whether this is a Dataset or a DataFrame."""
+    return isinstance(source, Dataset) or hasattr(source, "columns")
+
+
+def expand(sources: Any) -> list[Source]:
+    """One source or several, with each folder replaced by its data files in order of name."""
+    if isinstance(sources, str | os.PathLike) or is_in_memory(sources):
         sources = [sources]
     found: list[Source] = []
     for source in sources:
@@ -173,13 +164,13 @@ def check_target(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path
     return output.check_output(path, inputs)
 
 
-def _read_file(source: PathLike, roles: Roles, layout: Layout) -> Dataset:
+def _read_file(source: PathLike, options: ReadOptions) -> Dataset:
     path = locate(source)
     with _within_memory(path):
         if _ending(path) != ".arff":
             from weka_bridge.files.tables.reader import read_table
 
-            return read_table(path, _name(path), roles, layout)
+            return read_table(path, _name(path), options)
         data = read_arff(path, _name(path))
     if path != Path(source):
         return replace(data, notes=(*arff_data.caveats(os.fspath(source)), *data.notes))
@@ -225,7 +216,3 @@ def _data_files(folder: Path) -> list[Path]:
     """Hidden files and Excel's lock files are left out."""
     files = (path for path in folder.glob("[!.~]*") if path.name.lower().endswith(_ENDINGS))
     return sorted(path for path in files if not path.is_dir())
-
-
-def _several(names: Columns | None) -> tuple[str | int, ...]:
-    return (names,) if isinstance(names, str | int) else tuple(() if names is None else names)

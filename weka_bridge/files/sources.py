@@ -10,17 +10,12 @@ from weka_bridge.errors import UsageError
 from weka_bridge.files import expand, read
 
 
-def read_all(
-    data: Any,
-    class_column: str | int | None = None,
-    ignore: Sequence[str | int] = (),
-    **typing: Any,
-) -> list[Dataset]:
+def read_all(data: Any, **reading: Any) -> list[Dataset]:
     """One source or a list of them; a folder stands for its data files."""
     sources = expand(data)
     if not sources:
         raise UsageError("Name at least one data set.")
-    return with_distinct_names([read(x, class_column, ignore, **typing) for x in sources])
+    return with_distinct_names([read(x, **reading) for x in sources])
 
 
 def with_distinct_names(datasets: Sequence[Dataset]) -> list[Dataset]:

@@ -17,12 +17,12 @@ def train_for_weka(classifier: Any, data: Dataset) -> tuple[Any, Any]:
     its type, so columns that are left out of learning go to a filter in front of the model.
     """
     every = list(range(len(data.attributes)))
-    kept = sorted([*data.features, every[data.class_index]])
+    kept = sorted([*data.features, data.class_position])
     with using_java():
         attributes = acceptable((data.attributes[j] for j in kept), classifier)
-        empty = header(attributes, kept.index(every[data.class_index]), data.relation)
+        empty = header(attributes, kept.index(data.class_position), data.relation)
         classifier.buildClassifier(fill(empty, data.values[:, kept], data.weights, data.is_sparse))
-        whole = header(data.attributes, every[data.class_index], data.relation)
+        whole = header(data.attributes, data.class_position, data.relation)
         return classifier if kept == every else _behind_filter(classifier, whole, kept), whole
 
 

@@ -106,12 +106,12 @@ def inconsistent(source: PathLike, error: Exception) -> InputError:
 
 def _header_to_json(data: Dataset) -> dict[str, Any]:
     # The labels of a column that is left out, such as names, are no business of the model's.
-    used = {*data.features, data.class_index % len(data.attributes)}
+    used = {*data.features, data.class_index}
     attributes = [a if j in used else replace(a, labels=()) for j, a in enumerate(data.attributes)]
     return {
         "relation": data.relation,
         "attributes": [vars(attribute) for attribute in attributes],
-        "class_index": data.class_index % len(attributes),
+        "class_index": data.class_index,
         "ignored": data.ignored,
     }
 

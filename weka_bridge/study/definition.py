@@ -13,6 +13,7 @@ from pycore.errors import Refusal
 from weka_bridge.catalogue.learner import Learner, announce_work, resolve_learners
 from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.dataset import Dataset
+from weka_bridge.files.data_files import is_in_memory
 from weka_bridge.files.sources import read_all, with_distinct_names
 from weka_bridge.measures.measures import find_measure
 from weka_bridge.run.design import Masking
@@ -110,28 +111,26 @@ class _Reader:
         return study
 
     def _learners(self, entries: list[Any]) -> list[Learner]:
-        for entry in entries:
-            with self.file.about(entry):
-                resolve_learners([entry])
         with self.file.about("learners"):
-            return resolve_learners(entries)
+            try:
+                return resolve_learners(entries)
+            except Refusal:
+                for entry in entries:  # one by one, to find the line of the fault
+                    with self.file.about(entry):
+                        resolve_learners([entry])
+                raise
 
     def _datasets(self, entry: Any) -> list[Dataset]:
-        given = entry if isinstance(entry, dict) else {"path": entry}
-        if isinstance(given.get("path"), Dataset):
-            return [given["path"]]
-        settings = self.file.checked(given, DATASET_KEYS, required=("path",))
-        with self.file.about(settings["path"]):
-            found = read_all(
-                self._sources(settings["path"]),
-                settings.get("class"),
-                settings.get("ignore", ()),
-                nominal=settings.get("nominal", ()),
-                numeric=settings.get("numeric", ()),
-            )
+        given = dict(entry) if isinstance(entry, dict) else {"path": entry}
+        in_memory = given.pop("path") if is_in_memory(given.get("path")) else None
+        reading = self.file.checked(given, DATASET_KEYS, ("path",) if in_memory is None else ())
+        written, name = reading.pop("path", "datasets"), reading.pop("name", None)
+        with self.file.about(written):
+            sources = self._sources(written) if in_memory is None else [in_memory]
+            found = read_all(sources, class_column=reading.pop("class", None), **reading)
             for data in found:
                 data.target()
-        return [replace(data, name=settings.get("name", data.name)) for data in found]
+        return [replace(data, name=name or data.name) for data in found]
 
     def _sources(self, written: str) -> list[Any]:
         """Paths count from the study file, wherever the command is run; a bare word is bundled."""

@@ -5,13 +5,14 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from pycore.errors import Refusal
 from weka_bridge.errors import InputError, suggestion
 from weka_bridge.files import text_file
+from weka_bridge.reading import ReadOptions
 
 MAX_FILE_BYTES = 1_000_000
 
@@ -36,13 +37,10 @@ MISSING_KEYS: dict[str, Any] = {
     "columns": list,
     "driver": str,
 }
-DATASET_KEYS: dict[str, Any] = {
-    "path": str,
-    "name": str,
-    "class": (str, int),
-    "ignore": list,
-    "nominal": list,
-    "numeric": list,
+DATASET_KEYS: dict[str, Any] = {"path": str, "name": str, "class": (str, int)} | {
+    option.name: kind if isinstance(kind := option.metadata["kind"], type) else str
+    for option in fields(ReadOptions)
+    if option.name != "class_column"
 }
 _KINDS = {
     str: "a text in quotes",

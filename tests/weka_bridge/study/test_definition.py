@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+import weka_bridge
 from weka_bridge.study.definition import load_study
 
 GOOD = """# iris and "j48"
@@ -76,3 +77,20 @@ def test_a_damaged_study_gives_a_study_or_our_error(tmp_path):
             refused += 1
             assert str(error).startswith(str(tmp_path))
     assert refused > 50
+
+
+@pytest.mark.parametrize("as_frame", [False, True])
+def test_an_entry_in_memory_keeps_its_options(as_frame):
+    data = weka_bridge.read("labor")
+    entry = {
+        "path": data.to_frame() if as_frame else data,
+        "name": "pensions",
+        "class": "pension",
+        "ignore": ["class"],
+        "nominal": "duration",
+        "as_is": True,
+    }
+    (found,) = load_study({"datasets": [entry], "learners": ["ila4"]}).datasets
+    assert (found.name, found.class_attribute.name, found.ignored) == ("pensions", "pension", (16,))
+    assert found.attributes[0].kind == "nominal"
+    assert found.options.as_is

@@ -13,24 +13,25 @@ from weka_bridge.files.columns import match_names, with_class_labels
 from weka_bridge.files.tables import delimited, kinds, workbook
 from weka_bridge.files.tables.grid import TextTable
 from weka_bridge.files.tables.kinds import Typed
-from weka_bridge.files.tables.options import Layout, Roles
 from weka_bridge.files.tables.text_column import TextColumn
+from weka_bridge.reading import ReadOptions
 
 
-def read_table(path: Path, name: str, roles: Roles, layout: Layout) -> Dataset:
-    grid, separator = _grid(path, layout)
+def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
+    grid, separator = _grid(path, options)
     data = _blank(grid, path, name)
-    data = data if roles.class_column is None else data.with_class(roles.class_column)
-    class_index = data.class_index % len(grid.names)
+    data = data if options.class_column is None else data.with_class(options.class_column)
+    class_index = data.class_index
     nominal, numeric, ignored = (
-        set(map(data.position, names)) for names in (roles.nominal, roles.numeric, roles.ignore)
+        set(map(data.position, names))
+        for names in (options.nominal, options.numeric, options.ignore)
     )
     columns = [
         TextColumn(name, texts, grid.lines, path)
         for name, texts in zip(grid.names, grid.columns, strict=True)
     ]
     measured = [c for j, c in enumerate(columns) if j not in nominal and j not in ignored]
-    decimal = layout.decimal or kinds.decimal_mark(measured, separator)
+    decimal = options.decimal or kinds.decimal_mark(measured, separator)
     remarks: list[str] = []
 
     def typed(j: int, column: TextColumn) -> Typed:
@@ -43,7 +44,7 @@ def read_table(path: Path, name: str, roles: Roles, layout: Layout) -> Dataset:
             return kinds.as_string(column)
         if j in ignored:
             return kinds.as_is(column)
-        attribute, values = kinds.guess(column, decimal, layout.date_format, remarks)
+        attribute, values = kinds.guess(column, decimal, options.date_format, remarks)
         if j != class_index and kinds.is_free_text(attribute, values):
             return replace(attribute, kind="string"), values
         remarks.extend(kinds.near_twins(attribute))
@@ -58,9 +59,9 @@ def read_table(path: Path, name: str, roles: Roles, layout: Layout) -> Dataset:
 def read_table_like(path: Path, name: str, reference: Dataset) -> Dataset:
     """Columns that the reference learns from get its kinds; nothing is guessed."""
     is_nameless = all(a.name == f"column{j + 1}" for j, a in enumerate(reference.attributes))
-    grid, separator = _grid(path, Layout(header=not is_nameless))
+    grid, separator = _grid(path, ReadOptions(header=not is_nameless))
     if is_nameless and match_names(grid.columns[0][:1].to_pylist(), reference):
-        grid, separator = _grid(path, Layout(header=True))
+        grid, separator = _grid(path, ReadOptions(header=True))
     position = match_names(grid.names, reference)
     learnt = [reference.class_attribute, *(reference.attributes[j] for j in reference.features)]
     likes = [Attribute(name, "string") for name in grid.names]
@@ -85,10 +86,10 @@ def read_table_like(path: Path, name: str, reference: Dataset) -> Dataset:
     return replace(data, notes=(*grid.notes, *brief_notes(remarks)))
 
 
-def _grid(path: Path, layout: Layout) -> tuple[TextTable, str]:
+def _grid(path: Path, options: ReadOptions) -> tuple[TextTable, str]:
     if path.suffix.lower() == ".xlsx":
-        return workbook.read_grid(path, layout), ""
-    return delimited.read_grid(path, layout.header)
+        return workbook.read_grid(path, options), ""
+    return delimited.read_grid(path, options.header)
 
 
 def _blank(grid: TextTable, path: Path, name: str) -> Dataset:

@@ -19,22 +19,22 @@ from weka_bridge.files import limits
 from weka_bridge.files.cells import as_labels, listing, number_text, shorten
 from weka_bridge.files.tables import grid
 from weka_bridge.files.tables.grid import TextTable
-from weka_bridge.files.tables.options import Layout
 from weka_bridge.files.tables.top import Row, find_top, sample
+from weka_bridge.reading import ReadOptions
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT = 1_048_575, 16_384, 32_767  # Excel's own limits
 _UNCOMPUTED = re.compile(rb"</f>(?:<v ?/>|<v></v>)?</c>")
 _NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f\ufffe\uffff]")
 
 
-def read_grid(path: Path, layout: Layout) -> TextTable:
+def read_grid(path: Path, options: ReadOptions) -> TextTable:
     openpyxl = _openpyxl()
     try:
         _check_archive(path)
         with warnings.catch_warnings(action="ignore"), path.open("rb") as file:
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
             with closing(book):
-                rows, notes = _chosen_rows(book, layout.sheet, path)
+                rows, notes = _chosen_rows(book, options.sheet, path)
     except (InputError, UsageError, MemoryError):
         raise
     except Exception as error:  # a damaged archive can raise nearly anything
@@ -44,7 +44,7 @@ def read_grid(path: Path, layout: Layout) -> TextTable:
     limits.check_shape(path, len(rows), width)
     for _, row in rows:
         row += [""] * (width - len(row))
-    top = find_top(sample(rows), path, layout.header)
+    top = find_top(sample(rows), path, options.header)
     columns, lines = grid.gather(rows, top, path)
     return grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path)
 
