@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from pycore.errors import Refusal
 from pycore.schema import Floats, ModelSize, Table, Target
+from pycore.stored import Stored
 from pycore.validation import match_columns, to_table, to_target
 
 
@@ -17,6 +18,8 @@ class TableEstimator(BaseEstimator):
     """An estimator that works on a `Table`, whatever form the user's data has."""
 
     accepts_infinity: ClassVar[bool] = False
+
+    stored = Stored("columns_ n_features_in_ unseen_labels_ feature_names_in_?")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -87,6 +90,8 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     Inside, classes are numbered in their declared order, which breaks ties as in Weka.
     `classes_` and `predict_proba` are in sorted order, which scikit-learn's metrics assume.
     """
+
+    stored = Stored("class_name_ class_labels_ class_order_ classes_")
 
     def _fit(self, table: Table, target: Target) -> None:
         """Learn from one row or more, each with a class and a positive weight."""

@@ -2,6 +2,7 @@
 
 Most are sealed again afterwards, as a crafted file would be, so that they pass the checksum and
 reach the learners. A crash or a hang ends the run and leaves the file that caused it.
+Run it as `python -m scripts.fuzz_model_file`.
 """
 
 import argparse
@@ -19,14 +20,14 @@ from pathlib import Path
 import numpy as np
 
 import weka_bridge
+from scripts.make_model_fixtures import RELEASED, write_models
 from weka_bridge.api.predict import predictions
 from weka_bridge.errors import InputError, UsageError
 from weka_bridge.models import archive
 from weka_bridge.models.classes import CLASSES
 from weka_bridge.render.predictions import render
 
-FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "models"
-FOLDER = FIXTURES / f"format{archive.FORMAT}"
+FOLDER = RELEASED / "0.1.0"
 NUMBERS = [0, 1, -1, 2, 3, 7, -2, 100, 10**6, -(10**6), 2**31 - 1]
 ODD_VALUES = [*NUMBERS, 10**30, 0.5, 1e308, None, True, "", "x", [], {}, {"float": "nan"}]
 
@@ -111,7 +112,10 @@ def main():
     resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
     faulthandler.enable()
     data = weka_bridge.read(FOLDER / "sample.arff")
-    models = sorted(FOLDER.glob(f"{args.models}.wbm"))
+    fresh = tempfile.TemporaryDirectory()
+    write_models(Path(fresh.name))
+    folders = [Path(fresh.name), *sorted(RELEASED.iterdir())]
+    models = [model for folder in folders for model in sorted(folder.glob(f"{args.models}.wbm"))]
     explains = {model: hasattr(weka_bridge.load(model), "explain") for model in models}
     for model in models:
         outcome(model, data, explains[model])  # compiles the kernels, with no time limit
@@ -124,6 +128,7 @@ def main():
         faulthandler.dump_traceback_later(30, exit=True)
         counts[damage.__name__, outcome(case, data, explains[model])] += 1
     faulthandler.cancel_dump_traceback_later()
+    fresh.cleanup()
     case.unlink()
     case.parent.rmdir()
     for (name, result), count in sorted(counts.items()):

@@ -1,11 +1,9 @@
-"""Save one small model of every kind in the current format, with the probabilities it gives.
+"""Save one small model of every kind, with the probabilities it gives.
 
-Run it once for each new format. The tests then hold every later release to these files.
+Run it once, just before a release. The tests then hold every later release to these files.
 """
 
-import argparse
 import json
-import shutil
 import sys
 from pathlib import Path
 
@@ -15,11 +13,16 @@ import pandas as pd
 import pycore
 import weka_bridge
 from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
-from weka_bridge.models.archive import FORMAT
 
-FIXTURES = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "models"
+RELEASED = Path(__file__).resolve().parent.parent / "tests" / "weka_bridge" / "models" / "released"
 CLUSTERERS = ("LGREM", "MEM", "GREM", "MENEM", "NNEM")
 CHECKED_ROWS = 12
+KINDS = {
+    **{name: name for name, entry in LEARNERS.items() if not entry.is_weka},
+    **{f"{treatment}+knn": f"{treatment}+knn" for treatment in TREATMENTS},
+    "vdt-of-ila4": "vdt estimator=ila4",
+}
+NAMES = [*KINDS, *(f"clusterer-{name.lower()}" for name in CLUSTERERS)]
 
 
 def sample(rows=48):
@@ -40,27 +43,24 @@ def sample(rows=48):
     return weka_bridge.from_frame(frame, "sample")
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--unreleased", action="store_true", help="replace this format's files")
-    folder = FIXTURES / f"format{FORMAT}"
-    if parser.parse_args().unreleased:
-        shutil.rmtree(folder, ignore_errors=True)
-    if folder.exists():
-        sys.exit(f"Format {FORMAT} has its files. Raise FORMAT, or give --unreleased.")
-    folder.mkdir(parents=True)
+def write_models(folder):
+    """Write sample.arff, and a model of it under each of NAMES."""
     weka_bridge.write(sample(), folder / "sample.arff")
     data = weka_bridge.read(folder / "sample.arff")
-    X, _ = data.xy()
-
-    learners = [name for name, entry in LEARNERS.items() if not entry.is_weka]
-    for learner in [*learners, *(f"{treatment}+knn" for treatment in TREATMENTS)]:
-        weka_bridge.train(learner, data, folder / f"{learner}.wbm")
-    weka_bridge.train("vdt estimator=ila4", data, folder / "vdt-of-ila4.wbm")
+    for name, learner in KINDS.items():
+        weka_bridge.train(learner, data, folder / f"{name}.wbm")
     for name in CLUSTERERS:
-        clusterer = getattr(pycore, name)(n_components=3, n_init=1).fit(X)
+        clusterer = getattr(pycore, name)(n_components=3, n_init=1).fit(data.xy()[0])
         weka_bridge.save(clusterer, folder / f"clusterer-{name.lower()}.wbm")
 
+
+def main():
+    folder = RELEASED / weka_bridge.__version__
+    if folder.exists():
+        sys.exit(f"Release {folder.name} has its files.")
+    folder.mkdir(parents=True)
+    write_models(folder)
+    X, _ = weka_bridge.read(folder / "sample.arff").xy()
     expected = {
         path.name: weka_bridge.load(path).predict_proba(X[:CHECKED_ROWS]).round(9).tolist()
         for path in sorted(folder.glob("*.wbm"))

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.ensemble.features import Features, Reals, informative_gaps
-from pycore.ensemble.pooling import FOLDS, Fitted, Sample, deal, soften
+from pycore.ensemble.pooling import FOLDS, SOFTENING, Fitted, Sample, deal, soften
 from pycore.schema import Bools, Floats, Ints
+from pycore.stored import Stored, added
 
 SIZES = (3, 5, 8, 12, 20, 32)  # components; each size is fitted once per fold
 STEPS = 10
@@ -27,12 +28,15 @@ class BaggedMixtures:
     informative: Bools  # which columns' gaps are modelled, as two labels each
     sizes: Ints  # (mixtures,)
     coefficients: Reals  # (classes, statistics, components)
+    softening: tuple[float, float] = SOFTENING
+
+    stored = Stored(upgrades={2: added(softening=(2.0, 1e-3))})
 
     def scores(self, features: Features) -> Floats:
         # In single precision, a row's score would depend on the rows that it is predicted with.
         statistics = _statistics(features, self.informative).astype(np.float64)
         by_class = [_log_sums(statistics @ c, self.sizes).mean(axis=1) for c in self.coefficients]
-        return soften(np.column_stack(by_class))
+        return soften(np.column_stack(by_class), self.softening)
 
 
 def fit_bagged(sample: Sample, rng: np.random.Generator) -> Fitted:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.ensemble.features import Features, relevance
-from pycore.ensemble.pooling import Fitted, Sample, cross_fit, soften
+from pycore.ensemble.pooling import SOFTENING, Fitted, Sample, cross_fit, soften
 from pycore.mixture.gaussian import NumericRows
 from pycore.schema import Floats, Ints
+from pycore.stored import Stored, added
 
 MAX_ROWS = 10_000
 MAX_WIDTH = 40
@@ -59,6 +60,9 @@ class Discriminant:
     log_sizes: Floats  # (classes,)
     means: Floats  # (classes, width)
     covariances: Floats  # (classes, width, width)
+    softening: tuple[float, float] = SOFTENING
+
+    stored = Stored(upgrades={2: added(softening=(2.0, 1e-3))})
 
     @classmethod
     def linear(cls, sample: Sample) -> "Discriminant":
@@ -80,7 +84,8 @@ class Discriminant:
 
     def scores(self, features: Features) -> Floats:
         rows = NumericRows(features.vectors[:, self.columns])
-        return soften(self.log_sizes + rows.log_density(self.means, self.covariances).T)
+        log_joint = self.log_sizes + rows.log_density(self.means, self.covariances).T
+        return soften(log_joint, self.softening)
 
 
 def fit_discriminant(

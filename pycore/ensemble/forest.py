@@ -12,6 +12,7 @@ import numpy as np
 from pycore.ensemble.features import Features
 from pycore.ensemble.pooling import Fitted, Sample, deal
 from pycore.schema import Floats, Ints
+from pycore.stored import Stored, added
 from pycore.trees._kernels import grow
 from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
 
@@ -22,10 +23,13 @@ MAX_LEAVES = 10_000  # in a tree, roughly; fewer with over ten classes
 @dataclass(frozen=True, eq=False)
 class GapForest:
     trees: Trees
+    spread: float = 0.02  # a share of the votes, given evenly to the classes
+
+    stored = Stored(upgrades={2: added(spread=0.02)})
 
     def scores(self, features: Features) -> Floats:
         votes = self.trees.total(features.table.values) / len(self.trees)
-        return np.log(votes + 0.02 / votes.shape[1])
+        return np.log(votes + self.spread / votes.shape[1])
 
 
 def fit_forest(sample: Sample, focus: float, rng: np.random.Generator) -> Fitted:

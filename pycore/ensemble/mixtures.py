@@ -12,6 +12,7 @@ from pycore.ensemble.pooling import Fitted, Member, Pool, Sample
 from pycore.errors import Refusal
 from pycore.options import check_seed
 from pycore.schema import Floats, Ints, Table, Target
+from pycore.stored import Stored
 
 MAX_CLASSES = 300
 MAX_CELLS = 20_000_000  # training rows x (encoded columns + classes)
@@ -49,6 +50,8 @@ class MixtureEnsemble(TableClassifier):
     class_shares_: Floats
     n_rows_used_: int
     n_rows_given_: int
+
+    stored = Stored("encoder_ members_ pool_ present_ class_shares_ n_rows_used_ n_rows_given_")
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state

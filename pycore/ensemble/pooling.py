@@ -9,10 +9,12 @@ from scipy.optimize import minimize
 
 from pycore.ensemble.features import Features
 from pycore.schema import Floats, Ints
+from pycore.stored import Stored, added
 
 FOLDS = 4
 MAX_JUDGED_ROWS = 3000
 FLOOR = 1e-4  # no member may rule a class out
+SOFTENING = (2.0, 1e-3)  # a temperature for likelihoods, and a probability spread over the classes
 PULL_TO_EQUAL = 40.0  # on the members' weights: it is what keeps small data from misleading them
 PULL_TO_ONE = 4.0  # on their sum
 PULL_TO_ZERO = 2.0  # on the weight of the class shares
@@ -94,9 +96,10 @@ def chances(scores: Floats) -> Floats:
     return odds / odds.sum(axis=1, keepdims=True)
 
 
-def soften(log_likelihoods: Floats) -> Floats:
+def soften(log_likelihoods: Floats, softening: tuple[float, float] = SOFTENING) -> Floats:
     """Scores from likelihoods, which are far too sure where a model is wrong about the data."""
-    return np.log(chances(log_likelihoods / 2) + 1e-3 / log_likelihoods.shape[1])
+    temperature, spread = softening
+    return np.log(chances(log_likelihoods / temperature) + spread / log_likelihoods.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +109,9 @@ class Pool:
     sharpness: Floats  # (members,) inverse temperatures
     weights: Floats  # (members,) at least zero
     offsets: Floats  # (classes,) a multiple of the log class shares, which calibration distorts
+    floor: float = FLOOR
+
+    stored = Stored(upgrades={2: added(floor=1e-4)})
 
     @classmethod
     def fit(cls, held_out: list[Floats | None], weighed: Floats) -> "Pool":
@@ -125,7 +131,8 @@ class Pool:
     @classmethod
     def _learn(cls, held_out: list[Floats], weighed: Floats) -> "Pool":
         sharpness = np.array([_fit_sharpness(scores, weighed) for scores in held_out])
-        opinions, row_weights = _opinions(held_out, sharpness), weighed.sum(axis=1, keepdims=True)
+        opinions = _opinions(held_out, sharpness, FLOOR)
+        row_weights = weighed.sum(axis=1, keepdims=True)
         log_shares = np.log((weighed.sum(axis=0) + 0.5) / weighed.sum())
 
         def loss(factors: Floats) -> tuple[float, Floats]:
@@ -148,15 +155,15 @@ class Pool:
 
     def opinions(self, scores: list[Floats]) -> Floats:
         """Each member's calibrated log-probabilities, of shape (members, rows, classes)."""
-        return _opinions(scores, self.sharpness)
+        return _opinions(scores, self.sharpness, self.floor)
 
     def combine(self, scores: list[Floats]) -> Floats:
         return chances(np.tensordot(self.weights, self.opinions(scores), 1) + self.offsets)
 
 
-def _opinions(scores: list[Floats], sharpness: Floats) -> Floats:
+def _opinions(scores: list[Floats], sharpness: Floats, floor: float) -> Floats:
     return np.log(
-        np.array([chances(s * b) for s, b in zip(scores, sharpness, strict=True)]) + FLOOR
+        np.array([chances(s * b) for s, b in zip(scores, sharpness, strict=True)]) + floor
     )
 
 

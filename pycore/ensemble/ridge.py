@@ -15,6 +15,7 @@ from pycore.ensemble.features import Features, Reals, informative_gaps, relevanc
 from pycore.ensemble.pooling import Fitted, Sample, cross_fit
 from pycore.mixture.gaussian import NumericRows
 from pycore.schema import Floats, Ints
+from pycore.stored import Stored, added
 
 MAX_ROWS = 2000
 MAX_BLOCK = 100  # columns that are filled together
@@ -48,7 +49,8 @@ class GaussianFill:
         return cls(np.concatenate(means), covariances, np.concatenate(variances))
 
     def fill(self, vectors: Floats) -> Floats:
-        parts = zip(_blocks(vectors - self.means), self.covariances, strict=True)
+        ends = np.cumsum([len(covariance) for covariance in self.covariances])
+        parts = zip(np.hsplit(vectors - self.means, ends[:-1]), self.covariances, strict=True)
         return np.hstack([complete(NumericRows(x), c, np.ones(len(x)))[0] for x, c in parts])
 
 
@@ -64,13 +66,17 @@ class Ridge:
     doubts: Floats  # (rows,) the summed variance of each one's fills
     coefficients: Floats  # (rows, classes)
     class_shares: Floats
+    bias: float = BIAS
+    gain: float = GAIN
+
+    stored = Stored(upgrades={2: added(bias=0.3, gain=5.0)})
 
     def scores(self, features: Features) -> Floats:
         return self.regress(_Rows.of(features, self.filler))
 
     def regress(self, rows: "_Rows") -> Floats:
-        kernel = _kernel(*rows.place(self.stretch), self.points, self.doubts)
-        return GAIN * (kernel @ self.coefficients + self.class_shares)
+        kernel = _kernel(*rows.place(self.stretch), self.points, self.doubts, self.bias)
+        return self.gain * (kernel @ self.coefficients + self.class_shares)
 
 
 class _Rows(NamedTuple):
@@ -115,7 +121,7 @@ def _fit(sample: Sample, rows: _Rows, filler: GaussianFill, gap_merit: Floats) -
 
     # Single precision halves the time, and is enough as long as every row keeps some ridge.
     short = points.astype(np.float32), doubts.astype(np.float32)
-    kernel = _kernel(*short, *short)
+    kernel = _kernel(*short, *short, BIAS)
     ridge = RIDGE / sample.weights.clip(max=MAX_WEIGHT)
     np.fill_diagonal(kernel, 1 + BIAS + ridge)  # a row is sure to equal itself
     shares = sample.weighed.sum(axis=0) / sample.weights.sum()
@@ -125,10 +131,10 @@ def _fit(sample: Sample, rows: _Rows, filler: GaussianFill, gap_merit: Floats) -
     return Ridge(filler, stretch, points, doubts, coefficients, shares)
 
 
-def _kernel(points: Reals, doubts: Reals, others: Reals, their_doubts: Reals) -> Reals:
+def _kernel(points: Reals, doubts: Reals, others: Reals, their_doubts: Reals, bias: float) -> Reals:
     exponents = 2 * points @ others.T
     exponents -= ((points**2).sum(axis=1) + doubts)[:, None]
     exponents -= (others**2).sum(axis=1) + their_doubts
     kernel = np.exp(exponents, out=exponents)
-    kernel += BIAS
+    kernel += bias
     return kernel

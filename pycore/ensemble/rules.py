@@ -9,6 +9,7 @@ from pycore.ensemble.features import Features
 from pycore.ensemble.pooling import FLOOR, Fitted, Sample
 from pycore.ila.weighted import WeightedILA4
 from pycore.schema import Floats, Target
+from pycore.stored import Stored, added
 from pycore.trees.boosted import BoostedTrees
 
 MAX_RULE_ROWS = 5000
@@ -19,6 +20,9 @@ MAX_BOOSTED_CLASSES = 30  # each has trees of its own
 @dataclass(frozen=True, eq=False)
 class Rules:
     model: TableClassifier
+    floor: float = FLOOR
+
+    stored = Stored(upgrades={2: added(floor=1e-4)})
 
     @classmethod
     def fit(cls, model: TableClassifier, sample: Sample) -> "Rules":
@@ -27,7 +31,7 @@ class Rules:
         return cls(model.fit_table(sample.features.table, target))
 
     def scores(self, features: Features) -> Floats:
-        return np.log(self.model.distribution(features.table) + FLOOR)
+        return np.log(self.model.distribution(features.table) + self.floor)
 
 
 def fit_rules(sample: Sample) -> Fitted:

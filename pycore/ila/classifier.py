@@ -28,6 +28,7 @@ from pycore.ila.rules import (
 from pycore.ila.ruleset import KINDS, Matcher, RuleSet
 from pycore.impute.simple import MCV
 from pycore.schema import Floats, Ints, Table, Target
+from pycore.stored import Stored, added
 
 FALLBACK_WEIGHT = 0.9  # less than one row, so that a rule from complete data outweighs it
 EXPLAINED_RULES = 10
@@ -73,6 +74,11 @@ class ILA4(TableClassifier):
     rule_set_: RuleSet
     is_exact_: bool
 
+    stored = Stored(
+        "discretizer_ value_counts_ rule_set_ is_exact_ work_ fallback_weight_",
+        {2: added(fallback_weight_=0.9)},
+    )
+
     def __init__(self, prediction: str = "vote", budget: int = 1000) -> None:
         self.prediction = prediction
         self.budget = budget
@@ -89,6 +95,7 @@ class ILA4(TableClassifier):
         _check_size(table, len(space), target.n_classes)
         cells = space.encode(table)
         self.value_counts_ = ValueCounts.fit(cells, space, target)
+        self.fallback_weight_ = FALLBACK_WEIGHT
         frequency = self.value_counts_.frequencies(space)
         self.rule_set_, search = induce(cells, space, target, frequency, int(self.budget * 1e6))
         self.is_exact_, self.work_ = not search.is_spent, search.work
@@ -109,7 +116,7 @@ class ILA4(TableClassifier):
                 votes = self.value_counts_.by_class[:, None] * (first < 0)
                 votes[self.rule_set_.labels[first[first >= 0]], first >= 0] = 1
             else:
-                votes += FALLBACK_WEIGHT * fallback.probabilities(cells)
+                votes += self.fallback_weight_ * fallback.probabilities(cells)
             np.divide(votes, votes.sum(axis=0), out=result[:, k * BLOCK : (k + 1) * BLOCK])
         return result.T
 
@@ -217,6 +224,8 @@ class ILA(ILA4):
         The work allowed for the exact search, in millions of steps. Past it, rules are grown
         greedily: still valid, perhaps not the shortest.
     """
+
+    stored = Stored("filler_ had_gaps_")
 
     def _fit(self, table: Table, target: Target) -> None:
         self.filler_ = MCV()

@@ -21,6 +21,7 @@ from pycore.ila.ruleset import KINDS, RuleSet
 from pycore.labels import common_labels
 from pycore.options import check_seed
 from pycore.schema import Floats, Ints, Table, Target
+from pycore.stored import Stored
 
 MIN_SUPPORT = 5  # rows of average weight
 MAX_RULES = 1000  # of ILA4's, and as many single conditions
@@ -78,6 +79,11 @@ class WeightedILA4(TableClassifier):
     kinds_: list[str]
     premises_: Ints  # (rules, longest rule) positions in conditions_
     discretizer_: Discretizer
+
+    stored = Stored(
+        "discretizer_ conditions_ frequencies_ premises_ kinds_ present_ "
+        "weights_ intercepts_ counts_"
+    )
 
     def __init__(self, penalty: float = 2.0, budget: int = 10, random_state: int = 0) -> None:
         self.penalty = penalty

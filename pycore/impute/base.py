@@ -10,6 +10,7 @@ from sklearn.utils import Tags
 from pycore.base import TableEstimator
 from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 from pycore.validation import to_frame, to_target
 
 MAX_LABELS = 100  # to a regression, a column with more is no predictor, and gets its mode
@@ -39,6 +40,8 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Treatment):
     Only the gaps are taken from what `_fill` returns, so observed cells never change. A gap that
     it leaves gets the column's mean or mode, kept in `typical_`, which `_fit` may use too.
     """
+
+    stored = Stored("typical_ _sklearn_output_config?")
 
     def _fit(self, table: Table, target: Target) -> None:
         """Learn from one row or more. Any row's class may be missing (-1)."""

@@ -5,6 +5,7 @@ import numpy as np
 from pycore.impute.base import TableImputer, fill_gaps, means_and_modes
 from pycore.scaling import UnitScale
 from pycore.schema import Bools, Floats, Ints, Table, Target
+from pycore.stored import Stored
 
 
 class CCMVI(TableImputer):
@@ -22,6 +23,8 @@ class CCMVI(TableImputer):
     """
 
     uses_class = True
+
+    stored = Stored("scale_ present_ centres_ deviations_ thresholds_")
 
     def _fit(self, table: Table, target: Target) -> None:
         self.scale_ = UnitScale.fit(table)

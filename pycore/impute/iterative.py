@@ -11,6 +11,7 @@ from pycore.impute.base import MAX_LABELS, TableImputer, fill_gaps
 from pycore.options import check_number
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Ints, Table, Target
+from pycore.stored import Stored
 
 PENALTY_STEPS = 3
 
@@ -52,6 +53,8 @@ class Iterative(TableImputer):
     >>> Iterative().fit(X).transform([[40, None]]).round().tolist()
     [[40.0, 80.0]]
     """
+
+    stored = Stored("scale_ modelled_ start_ regressions_")
 
     def __init__(self, rounds: int = 3, alpha: float = 8.0, max_predictors: int = 50) -> None:
         self.rounds = rounds

@@ -8,6 +8,7 @@ from pycore.impute.base import TableImputer
 from pycore.options import check_number
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 
 
 class KNNI(TableImputer):
@@ -26,6 +27,8 @@ class KNNI(TableImputer):
     >>> KNNI(2).fit_transform([[0, 10], [1, 20], [1, None], [9, 90]])[2].tolist()
     [1.0, 15.0]
     """
+
+    stored = Stored("scale_ donors_")
 
     def __init__(self, n_neighbors: int = 5) -> None:
         self.n_neighbors = n_neighbors

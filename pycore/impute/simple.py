@@ -7,12 +7,15 @@ import numpy as np
 from pycore.errors import Refusal
 from pycore.impute.base import TableImputer, Treatment, fill_gaps, means_and_modes
 from pycore.schema import Column, Floats, Table, Target
+from pycore.stored import Stored
 
 
 class Delete(Treatment):
     """Drop the training rows that have a gap. New rows cannot be dropped, and keep theirs."""
 
     accepts_infinity = True
+
+    stored = Stored("dropped_rows_")
 
     def treat_training(self, table: Table, target: Target) -> tuple[Table, Target]:
         self._learn_columns(table)
@@ -60,6 +63,8 @@ class MCV(TableImputer):
     [1.0, 4.0, 4.0, 4.0]
     """
 
+    stored = Stored("modes_")
+
     def _fit(self, table: Table, target: Target) -> None:
         self.modes_ = _modes(table, target.weights)
 
@@ -98,6 +103,8 @@ class Indicator(MI):
     >>> Indicator().fit_transform([[1.0], [np.nan], [4.0]]).tolist()
     [[1.0, 0.0], [2.5, 1.0], [4.0, 0.0]]
     """
+
+    stored = Stored("flagged_")
 
     def _fit(self, table: Table, target: Target) -> None:
         self.flagged_ = np.flatnonzero(np.isnan(table.values).any(axis=0))

@@ -10,6 +10,7 @@ from pycore.foreign import as_table_classifier
 from pycore.impute.foreign import as_treatment
 from pycore.impute.simple import MI, Delete
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 
 
 class Treated(TableClassifier):
@@ -33,6 +34,8 @@ class Treated(TableClassifier):
     """
 
     accepts_infinity = True  # the treatment and the learner decide for themselves
+
+    stored = Stored("treatment_ estimator_ filler_")
 
     def __init__(self, treatment: Any, estimator: Any) -> None:
         self.treatment = treatment

@@ -17,6 +17,7 @@ from pycore.mixture.rows import Rows, Scaling
 from pycore.mixture.search import Search
 from pycore.mixture.text import mixture_table
 from pycore.schema import Floats, Ints, Table
+from pycore.stored import Stored
 from pycore.validation import to_weights
 
 COLLAPSE_NOTE = (
@@ -59,6 +60,11 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
     weights_, means_, covariances_
         In the user's units, over the numeric columns that vary (`numeric_features_`).
     """
+
+    stored = Stored(
+        "scaling_ filler_ mixture_ labels_ n_components_ bic_by_components_ "
+        "n_iter_ converged_ collapsed_"
+    )
 
     def __init__(
         self,

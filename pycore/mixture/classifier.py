@@ -22,6 +22,7 @@ from pycore.mixture.search import MOST_ROWS_FOR_FULL_STARTS
 from pycore.mixture.starts import draw_starts
 from pycore.mixture.text import mixture_table
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 
 
 class LGREMClassifier(TableClassifier):
@@ -54,6 +55,8 @@ class LGREMClassifier(TableClassifier):
     >>> LGREMClassifier().fit(X, list("aaabbb")).predict([[np.nan, 7.1]]).tolist()
     ['b']
     """
+
+    stored = Stored("scaling_ priors_ mixtures_ n_iter_")
 
     def __init__(
         self,

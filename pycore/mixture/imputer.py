@@ -4,6 +4,7 @@ from pycore.impute.base import TableImputer
 from pycore.mixture.clusterers import LGREM
 from pycore.mixture.options import MAX_DONORS, check_options
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 
 
 class LGREMImputer(TableImputer):
@@ -34,6 +35,8 @@ class LGREMImputer(TableImputer):
     >>> round(float(LGREMImputer().fit_transform(X)[2, 1]))
     20
     """
+
+    stored = Stored("clusterer_ n_iter_")
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ from pycore.neighbours.search import Neighbourhood
 from pycore.options import check_number
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 
 
 class NearestNeighbours(TableClassifier):
@@ -26,6 +27,8 @@ class NearestNeighbours(TableClassifier):
     >>> NearestNeighbours().fit(X, y).predict([[7]]).tolist()
     ['q']
     """
+
+    stored = Stored("scale_ training_")
 
     def __init__(self, n_neighbors: int = 3) -> None:
         self.n_neighbors = n_neighbors

@@ -9,6 +9,7 @@ from pycore.base import ModelSize, TableClassifier
 from pycore.errors import Refusal
 from pycore.labels import common_labels
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 from pycore.trees._kernels import AT_MOST
 from pycore.trees.arrays import MAX_LABELS, Tree, Trees
 
@@ -40,6 +41,8 @@ class BoostedTrees(TableClassifier):
     >>> BoostedTrees().fit([[0], [np.nan]] * 20, ["p", "q"] * 20).predict([[np.nan]]).tolist()
     ['q']
     """
+
+    stored = Stored("present_ used_columns_ label_numbers_ baseline_ trees_")
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ import numpy as np
 from pycore.base import ModelSize, TableClassifier
 from pycore.foreign import one_hot
 from pycore.schema import Floats, Table, Target
+from pycore.stored import Stored
 from pycore.trees.arrays import Tree, Trees
 
 LARGEST = 1e30  # scikit-learn adds cells up in single precision
@@ -31,6 +32,8 @@ class Forest(TableClassifier):
     >>> Forest().fit([[0], [1], [8], [9]] * 3, ["p", "p", "q", "q"] * 3).predict([[7]]).tolist()
     ['q']
     """
+
+    stored = Stored("present_ trees_")
 
     def __init__(
         self, n_estimators: int = 100, min_samples_leaf: int = 1, random_state: int = 0

@@ -12,6 +12,7 @@ from pycore.base import ModelSize
 from pycore.errors import Refusal
 from pycore.options import check_number
 from pycore.schema import Bools, Floats, Ints, Table, Target
+from pycore.stored import Stored
 from pycore.vdt.selection import ViewSelector, identifiers
 from pycore.vdt.text import TreeWriter
 from pycore.vdt.tree import UNKNOWN, ViewTree
@@ -69,6 +70,8 @@ class VDT(ViewClassifier):
     view [x1] predicts p
     leaf of 10 rows: p (88%)
     """
+
+    stored = Stored("identifiers_ tree_")
 
     def __init__(
         self,

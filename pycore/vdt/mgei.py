@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from pycore.base import ModelSize
 from pycore.options import check_number
 from pycore.schema import Bools, Floats, Ints, Table, Target
+from pycore.stored import Stored
 from pycore.vdt.views import View, ViewClassifier
 
 MAX_SCORED_ROWS = 1000  # enough to weigh a member
@@ -49,6 +50,8 @@ class MGEI(ViewClassifier):
     >>> MGEI().fit(X, ["p", "p", "q", "q"] * 10).predict([[1, None], [None, 0]]).tolist()
     ['q', 'p']
     """
+
+    stored = Stored("members_ reserves_ prior_")
 
     def __init__(
         self,

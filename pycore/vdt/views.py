@@ -13,6 +13,7 @@ from pycore.neighbours.search import Neighbourhood
 from pycore.options import check_number
 from pycore.scaling import UnitScale
 from pycore.schema import Bools, Floats, Ints, Table, Target
+from pycore.stored import Stored
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +33,8 @@ class ViewClassifier(TableClassifier):
 
     estimator: Any
     n_neighbors: int
+
+    stored = Stored("scale_ training_")
 
     def uses_weights(self) -> bool:
         return self.estimator is None or as_table_classifier(self.estimator).uses_weights()

@@ -9,10 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import TableEstimator
 from pycore.schema import Column
+from weka_bridge import __version__
 from weka_bridge.dataset import Attribute, Dataset, Kind
 from weka_bridge.errors import InputError
 from weka_bridge.files.output import PathLike, atomic, check_output
 from weka_bridge.models import archive
+from weka_bridge.models.layout import UnknownPartError
 from weka_bridge.models.state import StateReader, StateWriter
 
 
@@ -75,6 +77,7 @@ def to_bytes(model: SavedModel, *, compress: bool = True) -> bytes:
     document = {
         "header": None if model.header is None else _header_to_json(model.header),
         "estimator": encoder.encode(model.estimator),
+        "versions": encoder.versions,
         "columns": encoder.columns,
         "arrays": encoder.arrays,
     }
@@ -84,7 +87,8 @@ def to_bytes(model: SavedModel, *, compress: bool = True) -> bytes:
 def from_bytes(content: bytes, source: PathLike = "the model") -> SavedModel:
     document, buffer = archive.unpack(content, source)
     try:
-        decoder = StateReader(document["columns"], document["arrays"], buffer)
+        versions = document.get("versions", {})
+        decoder = StateReader(versions, document["columns"], document["arrays"], buffer)
         estimator = decoder.decode(document["estimator"])
         if not isinstance(estimator, TableEstimator):
             raise ValueError("it holds no estimator")
@@ -92,6 +96,12 @@ def from_bytes(content: bytes, source: PathLike = "the model") -> SavedModel:
             raise ValueError("its columns are not columns")
         header = document["header"]
         return SavedModel(estimator, None if header is None else _header_from_json(header))
+    except UnknownPartError as part:
+        raise InputError(
+            source,
+            f"this model holds {str(part)[:200]}, which weka-bridge {__version__} does not know. "
+            "Upgrade weka-bridge, or train again.",
+        ) from None
     except Exception as error:  # the checksum holds, so someone built this: anything may be wrong
         raise inconsistent(source, error) from None
 

@@ -8,10 +8,10 @@ import zlib
 from typing import Any
 
 from weka_bridge import __version__
-from weka_bridge.errors import InputError
+from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.output import PathLike
 
-FORMAT = 1
+FORMAT = 2  # 1 is the same without `versions`: each of its classes is at version 1
 MAX_BYTES = {"format.json": 2**12, "model.json": 2**27, "arrays.bin": 2**30 + 2**29}
 MAX_FILE_BYTES = sum(MAX_BYTES.values()) + 2**20
 
@@ -43,7 +43,7 @@ def pack(document: Any, arrays: bytes, *, compress: bool) -> bytes:
     with zipfile.ZipFile(stream, "w") as archive:
         for name, member in members.items():
             if len(member) > MAX_BYTES[name]:
-                raise ValueError(
+                raise UsageError(
                     f"The model is too large to save: its {name} would pass the limit of "
                     f"{MAX_BYTES[name] >> 20:,} MB. Train it on fewer rows or columns."
                 )
@@ -93,7 +93,7 @@ def _check_format(version: int, source: PathLike) -> None:
             f"this model is in format {version}, newer than the format {FORMAT} that weka-bridge "
             f"{__version__} reads. Upgrade weka-bridge.",
         )
-    if version != FORMAT:
+    if version not in range(1, FORMAT + 1):
         raise InputError(source, _DAMAGED)
 
 

@@ -1,10 +1,11 @@
 """The only classes that a model file may hold.
 
 The names on the left are in users' files and never change; move or rename a class by editing
-its right side.
+its right side. What each one keeps is declared in the class: see `pycore.stored`.
 """
 
 CLASSES = {
+    "Column": "pycore.schema.Column",
     "Blend": "pycore.ensemble.blend.Blend",
     "blend.GapForest": "pycore.ensemble.forest.GapForest",
     "blend.Filler": "pycore.ensemble.ridge.GaussianFill",

@@ -7,10 +7,8 @@ its kind: {"tuple": [1, 2]}. Arrays and columns are stored once, and referred to
 import math
 import re
 from collections.abc import Callable
-from dataclasses import fields, is_dataclass
-from functools import cache, cached_property
+from functools import cache
 from importlib import import_module
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,7 @@ import pandas as pd
 from pycore.schema import Column
 from weka_bridge.errors import UsageError
 from weka_bridge.models.classes import CLASSES
+from weka_bridge.models.layout import UnknownPartError, layout_of
 
 _PLAIN = frozenset({type(None), bool, int, str})
 _DTYPE = re.compile(r"\|[biu]1|<[iuf][248]|(<U|\|S)[1-9]\d{0,5}|<[mM]8\[[a-zA-Z]{1,2}\]")
@@ -26,9 +25,10 @@ _STORED_NAMES = {path: name for name, path in CLASSES.items()}
 
 
 class StateWriter:
-    """Use one for each file: it gathers the file's `columns`, `arrays` and their `buffers`."""
+    """Use one for each file: it gathers its `versions`, `columns`, `arrays` and `buffers`."""
 
     def __init__(self) -> None:
+        self.versions: dict[str, int] = {}
         self.columns: list[Any] = []
         self.arrays: list[Any] = []
         self.buffers: list[bytes] = []
@@ -49,13 +49,13 @@ class StateWriter:
         if kind is dict:
             return {"dict": [self._each(value), self._each(value.values())]}
         if kind is Column:
-            return self._number("column", value, self.columns, self._state(value))
+            return self._number("column", value, self.columns, self._state("Column", value))
         if kind is np.ndarray:
             return self._array(value)
         if isinstance(value, np.generic):
             return {"scalar": self._array(np.asarray(value))}
         if name := _stored_name(kind):
-            return {"object": [name, self._state(value)]}
+            return {"object": [name, self._state(name, value)]}
         # The rest of what pandas allows as labels.
         if kind is bytes:
             return {"bytes": value.hex()}
@@ -68,11 +68,10 @@ class StateWriter:
     def _each(self, values: Any) -> list[Any]:
         return [value if type(value) in _PLAIN else self.encode(value) for value in values]
 
-    def _state(self, value: Any) -> dict[str, Any]:
-        kind: Any = type(value)
-        state = value._asdict() if issubclass(kind, tuple) else vars(value)
-        derived = _derived(kind)
-        return {name: self.encode(item) for name, item in state.items() if name not in derived}
+    def _state(self, name: str, value: Any) -> dict[str, Any]:
+        layout = layout_of(type(value))
+        self.versions[name] = layout.version
+        return {field: self.encode(item) for field, item in layout.fields_of(value).items()}
 
     def _array(self, array: np.ndarray) -> Any:
         if array.dtype == object:
@@ -95,7 +94,10 @@ class StateWriter:
 class StateReader:
     """Builds only what `StateWriter` describes, and calls no constructor of a class in the file."""
 
-    def __init__(self, columns: list[Any], arrays: list[Any], buffer: bytes) -> None:
+    def __init__(
+        self, versions: dict[str, int], columns: list[Any], arrays: list[Any], buffer: bytes
+    ) -> None:
+        self._versions = versions
         self._arrays = _split(buffer, arrays)
         self._columns: list[Column] = []
         self._kinds: dict[str, Callable[[Any], Any]] = {
@@ -109,10 +111,10 @@ class StateReader:
             "bytes": bytes.fromhex,
             "interval": lambda parts: pd.Interval(*self.decode(parts)),
             "timestamp": lambda text: pd.Timestamp.fromisoformat(text),
-            "object": lambda pair: self._object(_stored_class(pair[0]), pair[1]),
+            "object": lambda pair: self._object(*pair),
         }
         # Set only now, so that no column can hold another.
-        self._columns = [self._object(Column, state) for state in columns]
+        self._columns = [self._object("Column", state) for state in columns]
 
     def decode(self, value: Any) -> Any:
         if type(value) is list:
@@ -122,15 +124,12 @@ class StateReader:
             return self._kinds[kind](content)
         return value
 
-    def _object(self, kind: Any, stored: dict[str, Any]) -> Any:
-        state = {name: self.decode(value) for name, value in stored.items()}
+    def _object(self, name: str, stored: dict[str, Any]) -> Any:
+        kind = _stored_class(name)
+        state = {field: self.decode(value) for field, value in stored.items()}
+        state = layout_of(kind).upgraded(state, self._versions.get(name, 1))
         if issubclass(kind, tuple):
             return kind(**state)
-        required = _required(kind)
-        extra = state.keys() - required
-        # An estimator has fitted attributes too, but none may hide a method.
-        if required - state.keys() or any(is_dataclass(kind) or hasattr(kind, x) for x in extra):
-            raise ValueError(f"a {kind.__name__} has other attributes")
         made = object.__new__(kind)
         vars(made).update(state)
         return made
@@ -166,21 +165,8 @@ def _needs_a_pickle(kind: type) -> UsageError:
 
 
 @cache
-def _stored_class(name: str) -> type:
+def _stored_class(name: str) -> Any:
     if name not in CLASSES:
-        raise ValueError(f"{name!r} is not one of its classes")
+        raise UnknownPartError(f"the class {name!r}")
     module, _, attribute = CLASSES[name].rpartition(".")
     return getattr(import_module(module), attribute)
-
-
-@cache
-def _required(kind: Any) -> frozenset[str]:
-    if is_dataclass(kind):
-        return frozenset(field.name for field in fields(kind))
-    return frozenset(signature(kind).parameters)
-
-
-@cache
-def _derived(kind: Any) -> frozenset[str]:
-    """Attributes that are worked out again when they are needed."""
-    return frozenset(x for x in dir(kind) if isinstance(getattr(kind, x, None), cached_property))

@@ -3,7 +3,6 @@ import json
 import pickle
 import random
 import zipfile
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -21,14 +20,14 @@ from weka_bridge import InputError, UsageError
 from weka_bridge.models import archive, from_bytes
 from weka_bridge.models.state import StateReader, StateWriter
 
-GOOD = (Path(__file__).parent / "format1" / "ila4.wbm").read_bytes()
+GOOD = (fuzz.FOLDER / "ila4.wbm").read_bytes()
 
 
 def round_trip(value):
     encoder = StateWriter()
     text = json.dumps([encoder.encode(value), encoder.columns, encoder.arrays], allow_nan=False)
     encoded, columns, described = json.loads(text)
-    return StateReader(columns, described, b"".join(encoder.buffers)).decode(encoded)
+    return StateReader({}, columns, described, b"".join(encoder.buffers)).decode(encoded)
 
 
 def rezipped(method=zipfile.ZIP_DEFLATED, **changed):
@@ -126,7 +125,7 @@ def test_a_refused_save_leaves_the_old_file(tmp_path):
 def test_what_could_not_be_loaded_is_not_saved(tmp_path, monkeypatch):
     model = from_bytes(GOOD).estimator
     monkeypatch.setitem(archive.MAX_BYTES, "arrays.bin", 100)
-    with pytest.raises(ValueError, match="too large to save"):
+    with pytest.raises(UsageError, match="too large to save"):
         weka_bridge.save(model, tmp_path / "m.wbm")
     with pytest.raises(InputError, match="limit is 100"):
         from_bytes(GOOD)
@@ -148,8 +147,8 @@ def test_an_edited_member_is_refused():
 
 
 def test_a_newer_format_asks_for_an_upgrade():
-    with pytest.raises(InputError, match=r"format 2, newer than .* Upgrade"):
-        from_bytes(rezipped(format='{"format": 2}'))
+    with pytest.raises(InputError, match=r"format 3, newer than .* Upgrade"):
+        from_bytes(rezipped(format='{"format": 3}'))
 
 
 @pytest.mark.parametrize(
@@ -173,12 +172,9 @@ def test_other_files_are_named_for_what_they_are(content, cause, tmp_path):
 @pytest.mark.parametrize(
     "change",
     [
-        lambda d: d.update(estimator={"object": ["pathlib.Path", {}]}),
-        lambda d: d.update(estimator={"object": ["pycore.ila.classifier.ILA4", {}]}),
         lambda d: d.update(estimator=[1]),
-        lambda d: d["estimator"]["object"][1].update(predict=1),
-        lambda d: d["estimator"]["object"][1].update(__class__=1),
-        lambda d: d["estimator"]["object"][1].pop("budget"),
+        lambda d: d.update(versions=[]),
+        lambda d: d["estimator"]["object"][1].pop("rule_set_"),
         lambda d: d["arrays"].insert(0, ["|O", [1], "C"]),
         lambda d: d["arrays"].insert(0, ["<f8", [10**12], "C"]),
         lambda d: d["arrays"].insert(0, ["<f8", [-1], "C"]),
@@ -189,6 +185,29 @@ def test_other_files_are_named_for_what_they_are(content, cause, tmp_path):
 def test_a_sealed_file_can_build_only_what_is_listed(change):
     with pytest.raises(InputError, match="not a model that weka-bridge wrote"):
         from_bytes(crafted(change))
+
+
+@pytest.mark.parametrize(
+    ("change", "part"),
+    [
+        (lambda d: d.update(estimator={"object": ["pathlib.Path", {}]}), "class 'pathlib.Path'"),
+        (lambda d: d.update(versions={"ILA4": 99}), "version 99 of ILA4"),
+        (lambda d: d["columns"][0].update(__class__=1), "Column with '__class__'"),
+    ],
+)
+def test_a_part_from_a_later_release_asks_for_an_upgrade(change, part):
+    with pytest.raises(InputError, match=f"{part}, which .* does not know. Upgrade"):
+        from_bytes(crafted(change))
+
+
+def test_a_file_cannot_hide_a_method():
+    loaded = from_bytes(crafted(lambda d: d["estimator"]["object"][1].update(predict=1)))
+    assert callable(loaded.estimator.predict)
+
+
+def test_an_option_that_the_file_lacks_takes_its_default():
+    loaded = from_bytes(crafted(lambda d: d["estimator"]["object"][1].pop("budget")))
+    assert loaded.estimator.budget == pycore.ILA4().budget
 
 
 def test_random_damage_gives_a_prediction_or_our_own_error(tmp_path):
