@@ -4,9 +4,11 @@ import logging
 import multiprocessing
 import os
 import re
+import shlex
 import sys
 import threading
 import zipfile
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -23,6 +25,8 @@ _VARIABLES = {
 }
 SHARERS = "WEKA_BRIDGE_WORKERS"
 _sharers = 1  # how many JVMs share the default half of the memory
+
+_OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # for Weka's package loader
 
 # JPype wraps each Java class and method on first use, and crashes if two threads do so at once.
 lock = threading.RLock()
@@ -84,11 +88,17 @@ def weka_version() -> str:
     return _version_in(class_path()[0])
 
 
-def class_path() -> list[Path]:
-    """weka.jar, then the libraries it needs."""
+@cache
+def wrapper_folder() -> Path:
+    """Where python-weka-wrapper3 keeps its jars."""
     wrapper = find_spec("weka")
     assert wrapper is not None and wrapper.origin is not None
-    folder = Path(wrapper.origin).parent / "lib"
+    return Path(wrapper.origin).parent / "lib"
+
+
+def class_path() -> list[Path]:
+    """weka.jar, then the libraries it needs."""
+    folder = wrapper_folder()
     libraries = ("mtj.jar", "core.jar", "arpack_combined.jar", "python-weka-wrapper.jar")
     return [Path(settings().get("jar") or folder / "weka.jar"), *(folder / x for x in libraries)]
 
@@ -98,6 +108,16 @@ def java_command(jar: Path | None = None) -> list[str]:
     jars = [jar, *class_path()[1:]] if jar else class_path()
     java = _java_home() / "bin" / "java"
     return [str(java), *_weka_flags(), "-cp", os.pathsep.join(map(str, jars))]
+
+
+def weka_command(*words: object) -> str:
+    """The line for a user to type to run a class of Weka's, with no Java or Weka of their own."""
+    jars = class_path()[:-1] if "jar" in settings() else [wrapper_folder() / "*"]
+    java = [_java_home() / "bin" / "java", _OPEN_JAVA_LANG, "-cp", os.pathsep.join(map(str, jars))]
+    whole = [str(word) for word in (*java, *words)]
+    if sys.platform != "win32":
+        return shlex.join(whole)
+    return " ".join(x if re.fullmatch(r"[\w.:\\/=-]+", x) else f'"{x}"' for x in whole)
 
 
 def java_class(name: str) -> Any:
@@ -172,8 +192,10 @@ def _tell_wrapper() -> None:
 
 
 def _weka_flags() -> list[str]:
+    with suppress(OSError):  # Weka runs without a home, and makes only its last folder itself
+        weka_home().parent.mkdir(parents=True, exist_ok=True)
     return [
-        f"-DWEKA_HOME={_weka_home()}",
+        f"-DWEKA_HOME={weka_home()}",
         "-Dweka.packageManager.offline=true",
         "-Djava.awt.headless=true",
         "-Duser.language=en",
@@ -181,18 +203,18 @@ def _weka_flags() -> list[str]:
         "-Duser.timezone=UTC",
         "-Dstdout.encoding=UTF-8",
         "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
-        "--add-opens=java.base/java.lang=ALL-UNNAMED",
+        _OPEN_JAVA_LANG,
     ]
 
 
-def _weka_home() -> Path:
+def weka_home() -> Path:
     """The user's Weka packages if there are any; never a new ~/wekafiles."""
     from platformdirs import user_cache_path
 
     if os.environ.get("WEKA_HOME"):
         return Path(os.environ["WEKA_HOME"])
     usual = Path.home() / "wekafiles"
-    return usual if usual.is_dir() else user_cache_path("weka-bridge", ensure_exists=True) / "weka"
+    return usual if usual.is_dir() else user_cache_path("weka-bridge") / "weka"
 
 
 def _java_home() -> Path:
