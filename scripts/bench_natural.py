@@ -15,8 +15,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from processes import print_table
+from sklearn.compose import make_column_selector, make_column_transformer
+from sklearn.impute import SimpleImputer
+from sklearn.linear_model import LogisticRegressionCV
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from threadpoolctl import threadpool_limits
 
 import pycore
@@ -63,6 +68,24 @@ class BaggedCatBoost(CatBoost):
         return self
 
 
+def ebm():
+    from interpret.glassbox import ExplainableBoostingClassifier
+
+    return ExplainableBoostingClassifier(outer_bags=3, n_jobs=1)
+
+
+def tuned_logistic():
+    """Medians with indicators of the gaps, a column for each label, and a cross-validated ridge."""
+    numbers = make_pipeline(SimpleImputer(strategy="median", add_indicator=True), StandardScaler())
+    columns = make_column_transformer(
+        (OneHotEncoder(handle_unknown="ignore"), make_column_selector(dtype_include="category")),
+        remainder=numbers,
+    )
+    options = {"l1_ratios": [0], "use_legacy_attributes": False, "max_iter": 300}
+    ridge = LogisticRegressionCV(Cs=np.logspace(-3, 1, 9), cv=3, scoring="neg_log_loss", **options)
+    return make_pipeline(columns, ridge)
+
+
 # A name, and what makes an object with `fit` and `predict_proba`.
 OURS = {
     "blend": pycore.Blend,
@@ -74,6 +97,10 @@ PEERS = {  # only their results are cached
     "bagged CatBoost": BaggedCatBoost,
     "CatBoost": CatBoost,
     "randomforest": lambda: weka_bridge.WekaClassifier("randomforest"),
+    "EBM": ebm,
+    "tuned logistic": tuned_logistic,
+    "jrip": lambda: weka_bridge.WekaClassifier("jrip"),
+    "j48": lambda: weka_bridge.WekaClassifier("j48"),
 }
 
 
