@@ -9,6 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from pycore.errors import Refusal
+from pycore.options import OptionRules, check_options
 from pycore.schema import Floats, ModelSize, Table, Target
 from pycore.stored import Stored
 from pycore.validation import match_columns, to_table, to_target
@@ -18,6 +19,7 @@ class TableEstimator(BaseEstimator):
     """An estimator that works on a `Table`, whatever form the user's data has."""
 
     accepts_infinity: ClassVar[bool] = False
+    option_rules = OptionRules()
 
     stored = Stored("columns_ n_features_in_ unseen_labels_ feature_names_in_?")
 
@@ -36,7 +38,8 @@ class TableEstimator(BaseEstimator):
         return table
 
     def _learn_columns(self, table: Table) -> None:
-        """Record the training columns, and which of their labels occur."""
+        """Check the options; record the training columns, and which of their labels occur."""
+        check_options(self)
         if not len(table):
             raise Refusal("There are no rows to learn from.")
         self._check_finite(table)

@@ -9,7 +9,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from pycore.base import TableClassifier, TableEstimator
-from pycore.errors import Refusal
+from pycore.errors import Refusal, refusing
 from pycore.schema import Floats, Table, Target
 from pycore.validation import to_frame
 
@@ -61,7 +61,8 @@ class Foreign(TableClassifier):
         weights = {"sample_weight": target.weights} if weighted else {}
         # Labels, not codes: options such as class_weight name them.
         y = pd.Index(target.labels).to_numpy()[target.codes]
-        self.estimator_ = clone(self.estimator).fit(self._features(table), y, **weights)
+        with refusing():
+            self.estimator_ = clone(self.estimator).fit(self._features(table), y, **weights)
 
     def _distribution(self, table: Table) -> Floats:
         result = np.zeros((len(table), len(self.class_labels_)))
@@ -69,10 +70,12 @@ class Foreign(TableClassifier):
         if len(self.present_) == 1:
             result[:, self.present_] = 1
         elif hasattr(self.estimator_, "predict_proba"):
-            probabilities = self.estimator_.predict_proba(self._features(table))
+            with refusing():
+                probabilities = self.estimator_.predict_proba(self._features(table))
             result[:, position(self.estimator_.classes_)] = probabilities
         else:
-            predicted = self.estimator_.predict(self._features(table))
+            with refusing():
+                predicted = self.estimator_.predict(self._features(table))
             result[np.arange(len(table)), position(predicted)] = 1
         return result
 

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
-from pycore.errors import Refusal
+from pycore.errors import Refusal, refusing
 from pycore.schema import Column, Floats, Ints, Table, Target
 
 
@@ -79,9 +79,10 @@ def to_target(y: Any, sample_weight: Any, n_rows: int) -> Target:
 def to_weights(sample_weight: Any, n_rows: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_rows)
-    weights = check_array(
-        sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
-    )
+    with refusing():
+        weights = check_array(
+            sample_weight, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+        )
     if weights.shape != (n_rows,):
         raise Refusal(f"sample_weight has shape {weights.shape}; expected ({n_rows},).")
     if (weights < 0).any():
@@ -110,7 +111,10 @@ def _without_coercion(cells: Any) -> Any:
 
 
 def _as_matrix(X: Any) -> np.ndarray:
-    return check_array(_without_coercion(X), dtype=None, ensure_all_finite=False, input_name="X")
+    with refusing():
+        return check_array(
+            _without_coercion(X), dtype=None, ensure_all_finite=False, input_name="X"
+        )
 
 
 def _read_column(name: str, cells: Any) -> tuple[Column, np.ndarray]:
@@ -175,11 +179,13 @@ def _as_number(label: Any, column_name: str) -> float:
 def _encode_classes(y: Any) -> tuple[list[Any], Ints]:
     if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype):
         y = y.to_numpy(dtype=object)  # nullable integers would come out as floats
-    cells = column_or_1d(_without_coercion(y), warn=True)
+    with refusing():
+        cells = column_or_1d(_without_coercion(y), warn=True)
     codes, labels = pd.factorize(cells, sort=True)
     if cells.dtype.kind == "f" and np.isinf(cells).any():
         raise Refusal("Input y contains infinity.")
     if len(labels):
         # Each label thrice, or scikit-learn warns that most of them are distinct.
-        check_classification_targets(np.repeat(np.array(labels.tolist()), 3))
+        with refusing():
+            check_classification_targets(np.repeat(np.array(labels.tolist()), 3))
     return labels.tolist(), codes.astype(np.intp)

@@ -10,7 +10,7 @@ from pycore.ensemble.discriminant import Discriminant, fit_discriminant
 from pycore.ensemble.features import MAX_WIDTH, Encoder
 from pycore.ensemble.pooling import Fitted, Member, Pool, Sample
 from pycore.errors import Refusal
-from pycore.options import check_seed
+from pycore.options import SEED, OptionRules
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored
 
@@ -51,6 +51,7 @@ class MixtureEnsemble(TableClassifier):
     n_rows_used_: int
     n_rows_given_: int
 
+    option_rules = OptionRules(random_state=SEED)
     stored = Stored("encoder_ members_ pool_ present_ class_shares_ n_rows_used_ n_rows_given_")
 
     def __init__(self, random_state: int = 0) -> None:
@@ -66,7 +67,6 @@ class MixtureEnsemble(TableClassifier):
         return members
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_seed(self.random_state)
         rng = np.random.default_rng(self.random_state)
         self.encoder_ = Encoder.fit(table, rng)
         sample = self._draw_sample(table, target, rng)

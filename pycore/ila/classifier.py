@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import chain, pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,10 +26,12 @@ from pycore.ila.rules import (
 )
 from pycore.ila.ruleset import KINDS, Matcher, RuleSet
 from pycore.impute.simple import MCV
+from pycore.options import OptionRules, number, one_of
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored, added
 
 FALLBACK_WEIGHT = 0.9  # less than one row, so that a rule from complete data outweighs it
+BUDGET = number(0, 10**12)
 EXPLAINED_RULES = 10
 BLOCK = 2048  # rows predicted at a time, so that they stay in the processor's cache
 MAX_BITS = 2_000_000_000  # rows x items
@@ -74,6 +75,7 @@ class ILA4(TableClassifier):
     rule_set_: RuleSet
     is_exact_: bool
 
+    option_rules = OptionRules(prediction=one_of("vote", "first"), budget=BUDGET)
     stored = Stored(
         "discretizer_ value_counts_ rule_set_ is_exact_ work_ fallback_weight_",
         {2: added(fallback_weight_=0.9)},
@@ -84,10 +86,6 @@ class ILA4(TableClassifier):
         self.budget = budget
 
     def _fit(self, table: Table, target: Target) -> None:
-        if self.prediction not in ("vote", "first"):
-            raise Refusal(f"prediction must be 'vote' or 'first', not {self.prediction!r}.")
-        if not isinstance(self.budget, Real) or not 0 <= self.budget <= 1e12:
-            raise Refusal(f"budget must be a number from 0 to 1e12, not {self.budget!r}.")
         vars(self).pop("rules_", None)
         self.discretizer_ = Discretizer.fit(table, target)
         table = self.discretizer_.transform(table)

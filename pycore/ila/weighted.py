@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,13 +12,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.discretize import Discretizer
-from pycore.errors import Refusal
-from pycore.ila.classifier import ILA4
+from pycore.ila.classifier import BUDGET, ILA4
 from pycore.ila.logistic import fit_logistic
 from pycore.ila.rules import Condition, Rule, rules_frame
 from pycore.ila.ruleset import KINDS, RuleSet
 from pycore.labels import common_labels
-from pycore.options import check_seed
+from pycore.options import POSITIVE, SEED, OptionRules
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored
 
@@ -80,6 +78,7 @@ class WeightedILA4(TableClassifier):
     premises_: Ints  # (rules, longest rule) positions in conditions_
     discretizer_: Discretizer
 
+    option_rules = OptionRules(penalty=POSITIVE, budget=BUDGET, random_state=SEED)
     stored = Stored(
         "discretizer_ conditions_ frequencies_ premises_ kinds_ present_ "
         "weights_ intercepts_ counts_"
@@ -91,9 +90,6 @@ class WeightedILA4(TableClassifier):
         self.random_state = random_state
 
     def _fit(self, table: Table, target: Target) -> None:
-        if not isinstance(self.penalty, Real) or not 0 < self.penalty < np.inf:
-            raise Refusal(f"penalty must be a number above 0, not {self.penalty!r}.")
-        check_seed(self.random_state)
         vars(self).pop("rules_", None)
         order = np.random.default_rng(self.random_state).permutation(len(table))
         rows = np.sort(order[:MAX_SEARCH_ROWS])

@@ -1,14 +1,12 @@
 """Imputation by chained regressions, for numeric and nominal columns alike."""
 
 from dataclasses import dataclass
-from numbers import Integral, Real
 
 import numpy as np
 
-from pycore.errors import Refusal
 from pycore.foreign import one_hot
 from pycore.impute.base import MAX_LABELS, TableImputer, fill_gaps
-from pycore.options import check_number
+from pycore.options import COUNT, POSITIVE, OptionRules, check_options, whole
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored
@@ -54,6 +52,7 @@ class Iterative(TableImputer):
     [[40.0, 80.0]]
     """
 
+    option_rules = OptionRules(rounds=whole(1, 1000), alpha=POSITIVE, max_predictors=COUNT)
     stored = Stored("scale_ modelled_ start_ regressions_")
 
     def __init__(self, rounds: int = 3, alpha: float = 8.0, max_predictors: int = 50) -> None:
@@ -62,10 +61,6 @@ class Iterative(TableImputer):
         self.max_predictors = max_predictors
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_number(self.rounds, "rounds", Integral, min_val=1, max_val=1000)
-        check_number(self.max_predictors, "max_predictors", Integral, min_val=1)
-        if not 0 < check_number(self.alpha, "alpha", Real) < np.inf:
-            raise Refusal(f"alpha must be a number above 0, not {self.alpha}.")
         table = table.take(target.weights > 0)
         weights = target.weights[target.weights > 0]
         weights = weights / weights.mean()
@@ -96,7 +91,7 @@ class Iterative(TableImputer):
         return one_hot(table.with_values(self.scale_.apply(table.values)).select(self.modelled_))
 
     def _fill(self, table: Table) -> Floats:
-        check_number(self.rounds, "rounds", Integral, min_val=1, max_val=1000)
+        check_options(self)  # `rounds` may come from a file
         design = fill_gaps(self._design(table), self.start_)
         gaps = [np.flatnonzero(np.isnan(table.values[:, r.column])) for r in self.regressions_]
         for _ in range(self.rounds):

@@ -1,11 +1,9 @@
 """Filling gaps from the nearest rows."""
 
-from numbers import Integral
-
 import numpy as np
 
 from pycore.impute.base import TableImputer
-from pycore.options import check_number
+from pycore.options import COUNT, OptionRules
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
@@ -28,6 +26,7 @@ class KNNI(TableImputer):
     [1.0, 15.0]
     """
 
+    option_rules = OptionRules(n_neighbors=COUNT)
     stored = Stored("scale_ donors_")
 
     def __init__(self, n_neighbors: int = 5) -> None:
@@ -36,7 +35,6 @@ class KNNI(TableImputer):
     def _fit(self, table: Table, target: Target) -> None:
         from pycore.neighbours.search import Neighbourhood  # the other treatments need no Numba
 
-        check_number(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         self.scale_ = UnitScale.fit(table)
         scaled = table.with_values(self.scale_.apply(table.values))
         donors = target.weights > 0

@@ -12,10 +12,12 @@ from pycore.errors import Refusal
 from pycore.mixture import em
 from pycore.mixture.fills import Filler
 from pycore.mixture.gaussian import normalise
-from pycore.mixture.options import MAX_DONORS, check_options, draw_seed
+from pycore.mixture.options import MAX_DONORS, SHARED_RULES, draw_seed
 from pycore.mixture.rows import Rows, Scaling
 from pycore.mixture.search import Search
+from pycore.mixture.starts import PASSES
 from pycore.mixture.text import mixture_table
+from pycore.options import COUNT, OptionRules, one_of, or_none
 from pycore.schema import Floats, Ints, Table
 from pycore.stored import Stored
 from pycore.validation import to_weights
@@ -61,6 +63,7 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         In the user's units, over the numeric columns that vary (`numeric_features_`).
     """
 
+    option_rules = OptionRules(SHARED_RULES, n_components=or_none(COUNT), init=one_of(*PASSES))
     stored = Stored(
         "scaling_ filler_ mixture_ labels_ n_components_ bic_by_components_ "
         "n_iter_ converged_ collapsed_"
@@ -103,7 +106,6 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
 
     def fit_table(self, table: Table, weights: Floats) -> Self:
         """`fit` for data that is already encoded. It warns through `notes` only."""
-        check_options(self)
         if len(table) and not weights.any():
             raise Refusal("No row has a weight above zero.")
         training = table.take(weights > 0)

@@ -16,7 +16,7 @@ from pycore.mixture.em import (
 )
 from pycore.mixture.fills import ConditionalFill, LocalFill
 from pycore.mixture.gaussian import normalise, observed_means
-from pycore.mixture.options import MAX_DONORS, check_options, draw_seed
+from pycore.mixture.options import MAX_DONORS, SHARED_RULES, draw_seed
 from pycore.mixture.rows import Rows, Scaling
 from pycore.mixture.search import MOST_ROWS_FOR_FULL_STARTS
 from pycore.mixture.starts import draw_starts
@@ -56,6 +56,7 @@ class LGREMClassifier(TableClassifier):
     ['b']
     """
 
+    option_rules = SHARED_RULES
     stored = Stored("scaling_ priors_ mixtures_ n_iter_")
 
     def __init__(
@@ -78,7 +79,6 @@ class LGREMClassifier(TableClassifier):
         self.random_state = random_state
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_options(self)
         present = np.unique(target.codes).tolist()
         self.scaling_ = Scaling.learn(table, len(present))
         self.priors_ = target.class_weights() / target.weights.sum()

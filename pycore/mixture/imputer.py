@@ -2,7 +2,8 @@
 
 from pycore.impute.base import TableImputer
 from pycore.mixture.clusterers import LGREM
-from pycore.mixture.options import MAX_DONORS, check_options
+from pycore.mixture.options import MAX_DONORS, SHARED_RULES
+from pycore.options import COUNT, OptionRules, or_none
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
 
@@ -36,6 +37,7 @@ class LGREMImputer(TableImputer):
     20
     """
 
+    option_rules = OptionRules(SHARED_RULES, n_components=or_none(COUNT))
     stored = Stored("clusterer_ n_iter_")
 
     def __init__(
@@ -60,7 +62,6 @@ class LGREMImputer(TableImputer):
         self.random_state = random_state
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_options(self)
         clusterer = LGREM(**self.get_params()).set_params(tol=self.tol * target.weights.sum())
         self.clusterer_ = clusterer.fit_table(table, target.weights)
         self.n_iter_ = clusterer.n_iter_

@@ -1,37 +1,23 @@
-"""Checks of the options that the mixture estimators share."""
+"""The options that the mixture estimators share."""
 
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
 
-from pycore.errors import Refusal
-from pycore.mixture.starts import PASSES
+from pycore.options import COUNT, FLAG, OptionRule, OptionRules, number, or_none, whole
 
 MAX_DONORS = 2_000
-SMALLEST = {"n_components": 1, "max_components": 1, "n_init": 1, "max_iter": 0, "max_donors": 1}
-OPTIONAL = ("n_components", "max_donors")
-
-
-def check_options(estimator: BaseEstimator) -> None:
-    for name, value in estimator.get_params().items():
-        if name in SMALLEST and not (value is None and name in OPTIONAL):
-            fits = isinstance(value, Integral) and int(value) >= SMALLEST[name]
-            wanted = f"a whole number, {SMALLEST[name]} or more"
-        elif name == "tol":
-            fits, wanted = isinstance(value, Real) and float(value) >= 0, "zero or more"
-        elif name == "init":
-            fits, wanted = value in tuple(PASSES), " or ".join(map(repr, PASSES))
-        elif name == "repair_variance":
-            fits, wanted = isinstance(value, bool | np.bool_), "True or False"
-        elif name == "random_state":
-            kinds = (Integral, type(None), np.random.RandomState, np.random.Generator)
-            fits, wanted = isinstance(value, kinds), "a whole number or None"
-        else:
-            continue
-        if not fits:
-            raise Refusal(f"{name} must be {wanted}, not {value!r}.")
+_SEEDS = Integral | np.random.RandomState | np.random.Generator | None
+SHARED_RULES = OptionRules(
+    max_components=COUNT,
+    n_init=COUNT,
+    tol=number(0),
+    max_iter=whole(0),
+    repair_variance=FLAG,
+    max_donors=or_none(COUNT),
+    random_state=OptionRule("a whole number or None", lambda x: isinstance(x, _SEEDS)),
+)
 
 
 def draw_seed(random_state: Any) -> int:

@@ -1,10 +1,8 @@
 """The nearest-neighbour classifier that VDT and its rivals all end in."""
 
-from numbers import Integral
-
 from pycore.base import ModelSize, TableClassifier
 from pycore.neighbours.search import Neighbourhood
-from pycore.options import check_number
+from pycore.options import COUNT, OptionRules
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
@@ -28,13 +26,13 @@ class NearestNeighbours(TableClassifier):
     ['q']
     """
 
+    option_rules = OptionRules(n_neighbors=COUNT)
     stored = Stored("scale_ training_")
 
     def __init__(self, n_neighbors: int = 3) -> None:
         self.n_neighbors = n_neighbors
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_number(self.n_neighbors, "n_neighbors", Integral, min_val=1)
         self.scale_ = UnitScale.fit(table)
         self.training_ = Neighbourhood.of(
             table.with_values(self.scale_.apply(table.values)), target

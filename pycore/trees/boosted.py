@@ -8,6 +8,7 @@ from scipy.special import softmax
 from pycore.base import ModelSize, TableClassifier
 from pycore.errors import Refusal
 from pycore.labels import common_labels
+from pycore.options import COUNT, POSITIVE, SHORT_SEED, OptionRules, or_none, whole
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
 from pycore.trees._kernels import AT_MOST
@@ -42,6 +43,13 @@ class BoostedTrees(TableClassifier):
     ['q']
     """
 
+    option_rules = OptionRules(
+        max_iter=COUNT,
+        learning_rate=POSITIVE,
+        max_leaf_nodes=or_none(whole(2)),
+        min_samples_leaf=COUNT,
+        random_state=SHORT_SEED,
+    )
     stored = Stored("present_ used_columns_ label_numbers_ baseline_ trees_")
 
     def __init__(

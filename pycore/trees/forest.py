@@ -6,6 +6,7 @@ import numpy as np
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.foreign import one_hot
+from pycore.options import COUNT, SHORT_SEED, OptionRules
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
 from pycore.trees.arrays import Tree, Trees
@@ -33,6 +34,7 @@ class Forest(TableClassifier):
     ['q']
     """
 
+    option_rules = OptionRules(n_estimators=COUNT, min_samples_leaf=COUNT, random_state=SHORT_SEED)
     stored = Stored("present_ trees_")
 
     def __init__(

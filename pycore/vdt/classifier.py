@@ -2,15 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize
-from pycore.errors import Refusal
-from pycore.options import check_number
+from pycore.options import COUNT, OptionRules, number
 from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.stored import Stored
 from pycore.vdt.selection import ViewSelector, identifiers
@@ -71,6 +69,12 @@ class VDT(ViewClassifier):
     leaf of 10 rows: p (88%)
     """
 
+    option_rules = OptionRules(
+        min_rows=COUNT,
+        min_entropy=number(0, 64),
+        min_view_share=number(0, 1),
+        smoothing=number(0, 10**9),
+    )
     stored = Stored("identifiers_ tree_")
 
     def __init__(
@@ -90,11 +94,6 @@ class VDT(ViewClassifier):
         self.smoothing = smoothing
 
     def _fit(self, table: Table, target: Target) -> None:
-        check_number(self.min_rows, "min_rows", Integral, min_val=1)
-        for name, most in [("min_entropy", 64), ("min_view_share", 1), ("smoothing", 1e9)]:
-            value = check_number(getattr(self, name), name, Real)
-            if not 0 <= value <= most:
-                raise Refusal(f"{name} must be from 0 to {most:g}, not {value}.")
         usable = ~identifiers(table)
         self.identifiers_ = np.flatnonzero(~usable)
         selector = ViewSelector(table, target, usable)

@@ -1,14 +1,13 @@
 """The multi-granulation ensemble, rebuilt from its summary in the VDT paper."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from sklearn.utils import check_random_state
 
 from pycore.base import ModelSize
-from pycore.options import check_number
+from pycore.options import COUNT, SHORT_SEED, OptionRules
 from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.stored import Stored
 from pycore.vdt.views import View, ViewClassifier
@@ -51,6 +50,9 @@ class MGEI(ViewClassifier):
     ['q', 'p']
     """
 
+    option_rules = OptionRules(
+        n_estimators=COUNT, max_patterns=COUNT, min_rows=COUNT, random_state=SHORT_SEED
+    )
     stored = Stored("members_ reserves_ prior_")
 
     def __init__(
@@ -70,8 +72,6 @@ class MGEI(ViewClassifier):
         self.random_state = random_state
 
     def _fit(self, table: Table, target: Target) -> None:
-        for name in ("n_estimators", "max_patterns", "min_rows"):
-            check_number(getattr(self, name), name, Integral, min_val=1)
         table, random = self._start_views(table, target), check_random_state(self.random_state)
         observed = ~np.isnan(table.values)
 

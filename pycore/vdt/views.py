@@ -1,16 +1,14 @@
 """Training a base classifier on a view, and asking it about new rows."""
 
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
 from pycore.base import TableClassifier
-from pycore.errors import Refusal
 from pycore.foreign import as_table_classifier
 from pycore.neighbours.search import Neighbourhood
-from pycore.options import check_number
+from pycore.options import COUNT, OptionRule, OptionRules, or_none
 from pycore.scaling import UnitScale
 from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.stored import Stored
@@ -34,6 +32,10 @@ class ViewClassifier(TableClassifier):
     estimator: Any
     n_neighbors: int
 
+    option_rules = OptionRules(
+        n_neighbors=COUNT,
+        estimator=or_none(OptionRule("a classifier", lambda x: hasattr(x, "predict"))),
+    )
     stored = Stored("scale_ training_")
 
     def uses_weights(self) -> bool:
@@ -41,9 +43,6 @@ class ViewClassifier(TableClassifier):
 
     def _start_views(self, table: Table, target: Target) -> Table:
         """Get ready to train views, and return the rows as `_for_views` does."""
-        check_number(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        if self.estimator is not None and not hasattr(self.estimator, "predict"):
-            raise Refusal(f"estimator must be a classifier, not {self.estimator!r}.")
         self.scale_ = UnitScale.fit(table) if self.estimator is None else None
         table = self._for_views(table)
         self.training_ = Neighbourhood.of(table, target) if self.estimator is None else None

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.base import clone
 
 from pycore.mixture import MixtureClusterer
-from pycore.mixture.options import check_options
+from pycore.options import check_options
 from pycore.schema import Table, Target
 from weka_bridge import __version__, files
 from weka_bridge.catalogue.notation import name_and_options, with_options
