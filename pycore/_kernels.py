@@ -9,8 +9,16 @@ from numba.core import event
 
 from pycore import compiling
 
-# No fastmath: it breaks isnan. No GIL: jobs run on threads.
-kernel: Callable[..., Any] = partial(numba.njit, cache=True, nogil=True)
+
+def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
+    """No fastmath: it breaks isnan. No GIL: jobs run on threads."""
+    if function is None:
+        return partial(kernel, **options)
+    try:
+        return numba.njit(function, nogil=True, **{"cache": True, **options})
+    except RuntimeError:  # neither the install nor the user's cache folder can be written
+        compiling.can_cache = False
+        return numba.njit(function, nogil=True, **options | {"cache": False})
 
 
 class _Clock(event.Listener):
@@ -22,8 +30,9 @@ class _Clock(event.Listener):
 
 
 class _Announcer(event.Listener):
-    def on_start(self, _: Any) -> None:
-        compiling.announce()
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith("pycore."):
+            compiling.announce()
 
     def on_end(self, _: Any) -> None:
         pass

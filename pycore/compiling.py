@@ -6,8 +6,8 @@ import time
 
 logger = logging.getLogger(__name__)
 
-kernels_compiled = 0  # by this process; not those that it loaded from the cache
-
+can_cache = True
+_has_announced = False
 _began: dict[int, tuple[int, float, float]] = {}  # thread: nesting depth, wall and CPU clocks
 _spent: dict[int, tuple[float, float]] = {}
 
@@ -21,9 +21,14 @@ def seconds_compiling(thread: int | None = None) -> tuple[float, float]:
 
 
 def announce() -> None:
-    global kernels_compiled
-    kernels_compiled += 1
-    logger.info("Compiling the learners. Only the first run does this.")
+    global _has_announced
+    if not _has_announced:
+        _has_announced = True
+        logger.info(
+            "Compiling. Each learner does this only the first time that it needs its code."
+            if can_cache
+            else "Compiling. To keep the result, set NUMBA_CACHE_DIR to a folder you can write."
+        )
 
 
 def enter() -> None:

@@ -45,6 +45,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.values)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Table, (self.columns, self.values)  # another thread may be filling the caches below
+
     @cached_property
     def nominal(self) -> Bools:
         """Which columns are nominal."""

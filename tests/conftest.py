@@ -7,6 +7,8 @@ from hypothesis import settings
 # Test processes share the cores, where spinning OpenMP threads slow a fit a hundredfold.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Whether progress is shown depends on time, and no test may.
+os.environ["WEKA_BRIDGE_NO_PROGRESS"] = "1"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("quick")

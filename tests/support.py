@@ -13,6 +13,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 
 OLD_JAR = ROOT / ".cache" / "weka-3.9.4.jar"
 needs_old_jar = pytest.mark.skipif(not OLD_JAR.exists(), reason="run scripts/get_weka_394.py")

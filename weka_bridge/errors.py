@@ -1,10 +1,14 @@
 """Errors that the command line prints as one line, without a traceback."""
 
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
 
 from pycore.errors import Refusal
+
+TRACEBACK_VARIABLE = "WEKA_BRIDGE_TRACEBACK"
 
 
 class InputError(Refusal):
@@ -21,6 +25,26 @@ class InputError(Refusal):
 
 class UsageError(Refusal):
     """A wrong call, such as an unknown learner. The exit status is 2."""
+
+
+def reason(error: BaseException, *, is_ours: bool = True) -> str:
+    """Why something failed, in one line. `is_ours` is false for another's learner."""
+    if os.environ.get(TRACEBACK_VARIABLE):
+        traceback.print_exception(error)
+    text = " ".join(str(error).split())
+    if isinstance(error, MemoryError):
+        return text or "Out of memory. Use less data, or fewer jobs at once (-j)."
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    if isinstance(error, Refusal):
+        return text
+    named = f"{type(error).__name__}: {text[:500]}".rstrip(": ")
+    if not is_ours:
+        return named
+    return (
+        f"This is a fault in weka-bridge, not in your input ({named}). Please report it with the "
+        f"traceback, which is shown when the environment variable {TRACEBACK_VARIABLE} is 1."
+    )
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:

@@ -1,9 +1,7 @@
 """Running a study, or what is left of it."""
 
-import threading
 from collections.abc import Mapping
 from contextlib import closing
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +9,7 @@ from weka_bridge.api.report import OUTPUTS, write_exports
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
-from weka_bridge.run.pool import check_limits, importing, run_locally
+from weka_bridge.run.pool import check_limits, run_locally
 from weka_bridge.study import plan, store
 from weka_bridge.study.definition import Study, load_study
 from weka_bridge.study.results import Results, load_results
@@ -50,27 +48,15 @@ def batch(
             outcomes = run_on_dask(jobs, scheduler, time_limit)
         else:
             outcomes = run_locally(jobs, len(unfinished), n_jobs, time_limit)
-        preloading = threading.Thread(target=_import_plotting, daemon=True)
         progress(0, len(unfinished))
         with closing(outcomes):
             for done, (key, outcome) in enumerate(outcomes, start=1):
                 stored.put(key, outcome)
                 progress(done, len(unfinished))
-                if exports and done == len(unfinished) // 2:
-                    preloading.start()
         results = load_results(stored)
-        if preloading.is_alive():
-            preloading.join()
         if exports:
             write_exports(results, folder)
     return results
-
-
-def _import_plotting() -> None:
-    """While jobs run, rather than at the end when the other cores would idle."""
-    with importing:
-        for name in ("weka_bridge.render.html", "matplotlib.backends.backend_pdf"):
-            import_module(name)
 
 
 def _check_folder(folder: Path, study: Study) -> None:

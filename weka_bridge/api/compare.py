@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from weka_bridge.catalogue.learner import Learner, announce_work, resolve_learners
+from weka_bridge.catalogue.learner import Learner, resolve_learners
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.dataset import Dataset
 from weka_bridge.files.sources import read_all
@@ -64,7 +64,6 @@ def compare_records(
     masking = Masking(mechanism.lower(), missing)
     chosen = resolve_learners(DEFAULT_LEARNERS if learners is None else learners)
     datasets = read_all(data, **reading)
-    announce_work(chosen, datasets, folds)
     designs = [
         make_folds(dataset, masking, folds=folds, seed=seed, mask_seed=mask_seed)
         for dataset in datasets

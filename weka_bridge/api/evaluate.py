@@ -8,7 +8,7 @@ import numpy as np
 
 from weka_bridge import __version__
 from weka_bridge.api.evaluation_report import Report
-from weka_bridge.catalogue.learner import announce_work, resolve_learners
+from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files import read, read_like
@@ -46,7 +46,6 @@ def evaluate(
         raise UsageError("Give a test file or a percentage split, not both.")
     (chosen,) = resolve_learners([learner])
     tested = dataset = read(data, **reading)
-    announce_work([chosen], [dataset], folds)
     table, target = learnable(dataset)
     note(*dataset.learning_notes())
     design: Iterator[Fold]

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import threadpool_limits
 
 from pycore.base import TableClassifier
 from pycore.schema import Column, Floats, Table
@@ -16,6 +15,7 @@ from weka_bridge.files import read_like
 from weka_bridge.files.output import PathLike
 from weka_bridge.models import inconsistent, read_model
 from weka_bridge.progress import note
+from weka_bridge.run.threads import one_thread
 
 _Output = tuple[Attribute, Floats]  # a column of the result
 
@@ -48,7 +48,7 @@ def predictions(model: PathLike, data: Any, *, explain: bool, keep: Sequence[str
     rows = read_like(data, _with_columns(header, keep))
     note(*rows.notes)
     try:
-        with threadpool_limits(1):  # so that the last bits do not depend on the number of cores
+        with one_thread():  # so that the last bits do not depend on the number of cores
             results = _results(classifier, rows.table(), explain)
     except (ValueError, MemoryError) as error:
         raise InputError(model, f"it cannot predict {rows.source}. {error}") from None

@@ -4,16 +4,16 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pycore.foreign import as_table_classifier
 from weka_bridge.catalogue.learner import resolve_learners
+from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.dataset import Dataset
 from weka_bridge.files import read
 from weka_bridge.files.output import PathLike, check_output
 from weka_bridge.models import SavedModel, check_savable, write_model
 from weka_bridge.progress import note
 from weka_bridge.run.design import learnable
+from weka_bridge.run.threads import one_thread
 
 
 def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
@@ -25,18 +25,18 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     >>> text = train("knni+ila4", "vote", "vote.wbm")
     """
     (chosen,) = resolve_learners([learner])
-    is_weka = hasattr(chosen.estimator, "untrained")
-    if not is_weka:
+    for_weka = is_weka(chosen.estimator)
+    if not for_weka:
         check_savable(chosen.estimator)
     dataset = read(data, **reading)
     path = check_output(output, [dataset.path])
     table, target = learnable(dataset)
     note(*dataset.learning_notes())
     model = as_table_classifier(chosen.estimator)
-    if is_weka:
+    if for_weka:
         text = _train_weka(model, dataset, path)
     else:
-        with threadpool_limits(1):  # as in an evaluation, so that it is the same model
+        with one_thread():  # as in an evaluation, so that it is the same model
             model.fit(table, target)
         write_model(SavedModel(model, dataset), path)
         note(*model.notes())

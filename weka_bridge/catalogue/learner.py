@@ -5,11 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from weka_bridge.catalogue.notation import canonical_name, make_learner, names_weka
+from weka_bridge.catalogue.notation import canonical_name, is_weka, make_learner
 from weka_bridge.catalogue.registry import LEARNERS
-from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError
-from weka_bridge.jvm.tuning import expect_work
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,22 +18,35 @@ class Learner:
     @cached_property
     def is_weka(self) -> bool:
         """Whether it is one of Weka's and no more, so that it needs only Java."""
-        return isinstance(self.source, str) and names_weka(self.source)
+        return isinstance(self.source, str) and is_weka(self.source)
 
     @cached_property
     def estimator(self) -> Any:
         return make_learner(self.source) if isinstance(self.source, str) else self.source
 
     @cached_property
-    def uses_weka(self) -> bool:
-        return self.is_weka or bool(self.weka_parts())
-
-    def weka_parts(self) -> list[Any]:
-        """The Weka classifiers in it, itself included."""
+    def parts(self) -> list[Any]:
+        """The estimators in it, itself included."""
         if self.is_weka:
             return [self.new_model()]
-        parts = [self.estimator, *self.estimator.get_params(deep=True).values()]
-        return [part for part in parts if hasattr(part, "untrained")]
+        options = self.estimator.get_params(deep=True).values()
+        return [self.estimator, *(option for option in options if hasattr(option, "get_params"))]
+
+    @cached_property
+    def uses_weka(self) -> bool:
+        return self.is_weka or any(map(is_weka, self.parts))
+
+    @cached_property
+    def is_ours(self) -> bool:
+        """Whether it holds no Python code but this project's."""
+        return all(type(x).__module__.startswith(("pycore.", "weka_bridge.")) for x in self.parts)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Learner, (self.name, self.source)  # another thread may be filling the caches above
+
+    def load(self) -> None:
+        """Import what it needs."""
+        _ = self.parts
 
     def new_model(self) -> Any:
         """An unfitted copy, with `fit_table` and `distribution`."""
@@ -46,12 +57,6 @@ class Learner:
         from pycore.foreign import as_table_classifier
 
         return as_table_classifier(self.estimator)
-
-
-def announce_work(learners: Iterable[Learner], datasets: Iterable[Dataset], fits: int) -> None:
-    """Let Java choose its compiler, for this many fits of each learner on each data set."""
-    for_weka = max(sum(learner.is_weka for learner in learners), 1)
-    expect_work(for_weka * fits * sum(data.values.size for data in datasets))
 
 
 def resolve_learners(given: Iterable[Any]) -> list[Learner]:
@@ -77,7 +82,7 @@ def _name_of(estimator: Any) -> str:
     if isinstance(estimator, str):
         return canonical_name(estimator)
     text = " ".join(repr(estimator).split())
-    if hasattr(estimator, "untrained"):
+    if is_weka(estimator):
         options = estimator.options
         words = [options] if isinstance(options, str) else map(str, options)
         return canonical_name(" ".join([estimator.scheme, *words]))

@@ -19,7 +19,7 @@ def make_learner(spec: str) -> Any:
     """The unfitted classifier for a name such as "ila4", "knni+j48" or "j48 -C 0.1"."""
     *treatments, learner = _parts(spec)
     name, options = name_and_options(learner)
-    if _is_weka(name):
+    if is_weka(name):
         from weka_bridge.jvm.classifier import WekaClassifier
 
         estimator = WekaClassifier(learner)
@@ -55,10 +55,12 @@ def position_in_study(name: str, names: list[str], kind: str) -> int:
     raise UsageError(f"The study has no {kind} {name!r}. {suggestion(name, names)}")
 
 
-def names_weka(spec: str) -> bool:
-    """Whether the learner is one of Weka's, without a treatment. This imports nothing."""
-    *treatments, learner = _parts(spec)
-    return _is_weka(name_and_options(learner)[0]) and not treatments
+def is_weka(learner: Any) -> bool:
+    """Whether a name or an estimator is one of Weka's, untreated. This imports nothing."""
+    if not isinstance(learner, str):
+        return hasattr(learner, "untrained")
+    name = name_and_options(_parts(learner)[0])[0]
+    return "." in name or name in SHORT_NAMES
 
 
 def option_defaults(class_name: str) -> dict[str, Any]:
@@ -102,10 +104,6 @@ def _option_help(entry: Entry) -> dict[str, str]:
 
 def _class_of(class_name: str) -> type:
     return getattr(import_module("pycore"), class_name)
-
-
-def _is_weka(name: str) -> bool:
-    return "." in name or name in SHORT_NAMES
 
 
 def _parts(spec: str) -> list[str]:

@@ -1,19 +1,19 @@
 """The `weka-bridge` command. Each subcommand is a module here, and imports its work lazily."""
 
-import gc
 import os
+import signal
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from weka_bridge import __version__
 from weka_bridge.cli import console
-from weka_bridge.errors import UsageError
-from weka_bridge.jvm import runtime, tuning
+from weka_bridge.errors import UsageError, reason
+from weka_bridge.jvm import runtime
+from weka_bridge.run.threads import ONE_THREAD
 
 COMMANDS = {
     "Compare learners": ("compare", "evaluate", "rules", "learners"),
@@ -65,30 +65,30 @@ def run(args: Sequence[str]) -> int:
     """Run a command and give its exit status. Bad input is one line, never a traceback."""
     named = next((name for names in COMMANDS.values() for name in names if name in args[:1]), None)
     try:
-        with console.showing_notes():
+        with console.showing_notes(), console.showing_progress():
             typer.main.get_command(build_app(named)).main(list(args), prog_name="weka-bridge")
     except SystemExit as stop:
         return int(stop.code or 0)
-    except OSError as error:
-        place = f"{error.filename}: " if error.filename else ""
-        console.error(f"{place}{error.strerror or error}")
-    except MemoryError as error:
-        console.error(str(error) or "Out of memory. Use less data, or fewer jobs at once (-j).")
-    except ValueError as error:
-        console.error(str(error))
+    except Exception as error:
+        console.error(reason(error))
         return 2 if isinstance(error, UsageError) else 1
     return 1
 
 
 def main() -> None:
-    # Jobs take a core each, and BLAS threads that spin would slow both them and the start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    tuning.is_one_command = True
-    gc.set_threshold(100_000)  # importing makes many objects and no garbage
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    """The process is ours alone here, so unlike the library this may change it."""
+    os.environ.update(ONE_THREAD)
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))  # drafts are removed
+    # With a buffer, which PYTHONUNBUFFERED takes away, a write is whole or an error.
+    text: dict[str, Any] = {"encoding": "utf-8", "errors": "backslashreplace"}
+    sys.stdout = os.fdopen(sys.stdout.fileno(), "w", closefd=False, **text)
+    sys.stderr.reconfigure(**text)  # type: ignore[union-attr]
     status = run(sys.argv[1:])
-    with suppress(OSError):
+    try:
         sys.stdout.flush()
         sys.stderr.flush()
+    except OSError:
+        status = status or 1
     os._exit(status)  # files are closed; unloading Java and the libraries would only take time

@@ -1,26 +1,39 @@
 """Results go to standard output; progress, notes and errors to standard error."""
 
 import logging
+import os
+import shutil
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 
+from weka_bridge.cli.activity import Activity
 from weka_bridge.progress import Progress
 from weka_bridge.render.tables import one_line, printable
 
-LOGGED_EVERY_SECONDS = 10
+QUIET_VARIABLE = "WEKA_BRIDGE_NO_PROGRESS"
+FIRST_LOGGED_SECONDS, LOGGED_EVERY_SECONDS = 3, 10
+
+_screen = threading.RLock()
+_activity = Activity()
+_shown = 0  # the width of the progress line that is on the terminal
 
 
 def result(text: str) -> None:
     """Print text as it is, bar the control characters that could command a terminal."""
-    sys.stdout.write(printable(text if text.endswith("\n") else f"{text}\n"))
-    sys.stdout.flush()
+    with _screen:
+        _show("")
+        sys.stdout.write(printable(text if text.endswith("\n") else f"{text}\n"))
+        sys.stdout.flush()
 
 
 def note(*texts: str) -> None:
-    for text in texts:
-        print(one_line(text), file=sys.stderr)
+    with _screen:
+        _show("")
+        for text in texts:
+            print(one_line(text), file=sys.stderr)
 
 
 def error(text: str) -> None:
@@ -58,39 +71,42 @@ def showing_notes() -> Iterator[None]:
 
 
 @contextmanager
+def showing_progress() -> Iterator[None]:
+    """No long command is silent: a terminal gets a line that moves, a log an occasional one."""
+    global _activity
+    _activity, ended = Activity(), threading.Event()
+
+    def tick() -> None:
+        on_terminal = sys.stderr.isatty()
+        pause = 1.0 if on_terminal else FIRST_LOGGED_SECONDS
+        while not os.environ.get(QUIET_VARIABLE) and not ended.wait(pause):
+            (_show if on_terminal else note)(_activity.text(time.monotonic(), on_terminal))
+            pause = 0.2 if on_terminal else LOGGED_EVERY_SECONDS
+
+    ticker = threading.Thread(target=tick, daemon=True)
+    ticker.start()
+    try:
+        yield
+    finally:
+        ended.set()
+        ticker.join()
+        _show("")
+
+
+@contextmanager
 def progress_bar(label: str) -> Iterator[Progress]:
-    """A bar with the time left; in a log file, an occasional line."""
-    if not sys.stderr.isatty():
-        yield _logged_progress(label)
-        return
-    from rich import progress
-    from rich.console import Console
-
-    with progress.Progress(
-        progress.TextColumn(label, markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeRemainingColumn(),
-        progress.TextColumn("left"),
-        console=Console(stderr=True),
-        transient=True,
-        redirect_stdout=False,
-        refresh_per_second=5,
-        speed_estimate_period=3600,
-    ) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+    """Name the work and count its jobs. What a learner prints meanwhile is no result."""
+    global _activity
+    _activity = Activity(label, began=_activity.began)
+    with redirect_stdout(sys.stderr):
+        yield _activity.update
 
 
-def _logged_progress(label: str) -> Progress:
-    began = last = time.monotonic()
-
-    def report(done: int, total: int) -> None:
-        nonlocal last
-        now = time.monotonic()
-        if done and now - last >= LOGGED_EVERY_SECONDS:
-            last = now
-            left = (now - began) / done * (total - done)
-            note(f"{label}: {done} of {total} jobs, about {left:.0f} s left")
-
-    return report
+def _show(line: str) -> None:
+    """Write over the progress line."""
+    global _shown
+    with _screen:
+        if line or _shown:
+            line = line[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{line:<{_shown}}\r", end="", file=sys.stderr, flush=True)
+            _shown = len(line)

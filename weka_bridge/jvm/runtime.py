@@ -23,7 +23,6 @@ _VARIABLES = {
     "java_home": "WEKA_BRIDGE_JAVA_HOME",
     "max_heap": "WEKA_BRIDGE_MAX_HEAP",
 }
-SHARERS = "WEKA_BRIDGE_WORKERS"
 _sharers = 1  # how many JVMs share the default half of the memory
 
 _OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # for Weka's package loader

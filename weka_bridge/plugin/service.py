@@ -15,10 +15,10 @@ from pycore.errors import Refusal
 from pycore.schema import Floats, Table
 from weka_bridge.catalogue.notation import make_learner
 from weka_bridge.dataset import Attribute, Dataset
+from weka_bridge.errors import reason
 from weka_bridge.models import SavedModel, check_savable, from_bytes, to_bytes
 from weka_bridge.render.tables import printable
 from weka_bridge.run.design import learnable
-from weka_bridge.run.job import reason
 
 # An ensemble asks all its members about each row in turn, so all of them should fit.
 CACHED_MODELS, CACHED_BYTES = 2000, 2**28

@@ -9,8 +9,10 @@ from pycore.compiling import seconds_compiling
 from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from weka_bridge.catalogue.learner import Learner
+from weka_bridge.errors import reason
 from weka_bridge.jvm import runtime
 from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.threads import one_thread
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,16 +29,11 @@ class Job:
 def run_job(job: Job) -> Outcome:
     """Fit and predict. A learner's failure is a result, not an exception."""
     try:
-        return _fit_and_predict(job)
+        job.learner.load()
+        with one_thread("openmp"):
+            return _fit_and_predict(job)
     except Exception as error:
-        return Outcome(error=reason(error))
-
-
-def reason(error: BaseException) -> str:
-    """Why it failed, in one line."""
-    text = " ".join(str(error).split())[:500]
-    explains_itself = isinstance(error, ValueError | MemoryError) and text
-    return text if explains_itself else f"{type(error).__name__}: {text}".rstrip(": ")
+        return Outcome(error=reason(error, is_ours=job.learner.is_ours))
 
 
 def _fit_and_predict(job: Job) -> Outcome:

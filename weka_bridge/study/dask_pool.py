@@ -1,18 +1,19 @@
 """Running jobs on a Dask cluster. Each job carries its data, so workers need no shared disk."""
 
 import threading
+import time
 from collections.abc import Generator, Iterator
 from itertools import islice
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from pycore.errors import Refusal
-from weka_bridge.errors import UsageError
-from weka_bridge.run.job import Job, reason, run_job
+from weka_bridge.errors import UsageError, reason
+from weka_bridge.progress import note
+from weka_bridge.run.job import Job, run_job
 from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.threads import one_thread
 from weka_bridge.run.worker import Worker
-from weka_bridge.study.plan import versions
+from weka_bridge.study.fingerprint import versions
 
 CONNECT_SECONDS = 10
 
@@ -49,8 +50,9 @@ def run_on_dask(
                 pending.add(future)
 
         top_up()
-        for finished in pending.batches():
-            for future in finished:
+        while keys:
+            _wait_for_one(pending, client)
+            for future in pending.next_batch():
                 if future.status == "cancelled":
                     raise Refusal(
                         f"The scheduler at {address} was lost. Run the same command again; "
@@ -59,9 +61,19 @@ def run_on_dask(
                 try:
                     outcome = future.result()
                 except Exception as error:  # such as a job that killed every worker it was given
-                    outcome = Outcome(error=reason(error))
+                    outcome = Outcome(error=reason(error, is_ours=False))
                 yield keys.pop(future), outcome
             top_up()
+
+
+def _wait_for_one(pending: Any, client: Any) -> None:
+    checked, has_told = time.monotonic(), False
+    while not pending.has_ready():
+        time.sleep(0.005)
+        if not has_told and time.monotonic() - checked > 1 and client.status == "running":
+            checked = time.monotonic()
+            if has_told := not client.nthreads():
+                note("The scheduler has no workers. Waiting for one: start it with `dask worker`.")
 
 
 def _run(job: Job, time_limit: float | None, expected: dict[str, str]) -> Outcome:
@@ -71,9 +83,10 @@ def _run(job: Job, time_limit: float | None, expected: dict[str, str]) -> Outcom
     ]
     if different:
         return Outcome(error=f"The worker has {'; '.join(different)}. Install the same versions.")
+    if not time_limit:
+        job.learner.load()
+        one_thread("blas")  # for good, since other jobs may be running in this process
+        return run_job(job)
     if not hasattr(_thread, "worker"):
         _thread.worker = Worker()
-        import sklearn  # noqa: F401  (only the libraries that are loaded can be limited)
-
-        threadpool_limits(1)
-    return _thread.worker.run(job, time_limit) if time_limit else run_job(job)
+    return _thread.worker.run(job, time_limit)

@@ -10,7 +10,7 @@ from typing import Any
 
 import arff_data
 from pycore.errors import Refusal
-from weka_bridge.catalogue.learner import Learner, announce_work, resolve_learners
+from weka_bridge.catalogue.learner import Learner, resolve_learners
 from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.dataset import Dataset
 from weka_bridge.files.data_files import is_in_memory
@@ -104,7 +104,6 @@ class _Reader:
         with self.file.about("runs"):
             if study.n_jobs > MAX_JOBS:
                 raise Refusal(f"this makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
-        announce_work(learners, datasets, len(maskings) * runs * folds)
         for learner in learners:
             with self.file.about(learner.source):
                 try_options(learner)

@@ -1,30 +1,19 @@
 """A study as a grid of jobs, each under a key that hashes all that its result depends on."""
 
-import hashlib
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from functools import cache
-from importlib import metadata
 from itertools import groupby, product
-from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 
-import pycore
-from weka_bridge import __version__
-from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
-from weka_bridge.jvm.names import class_and_options
-from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.run.design import Fold, make_folds
 from weka_bridge.run.job import Job
 from weka_bridge.study.definition import Study
+from weka_bridge.study.fingerprint import digest, learner_key, versions
 from weka_bridge.study.store import Store
-
-LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 
 
 def check_designs(study: Study) -> None:
@@ -34,13 +23,13 @@ def check_designs(study: Study) -> None:
 
 
 def write_plan(study: Study, store: Store) -> None:
-    learner_keys = [_learner_key(learner) for learner in study.learners]
+    learner_keys = [learner_key(learner) for learner in study.learners]
     achieved = np.zeros((len(study.datasets), len(study.maskings)))
     with store.new_plan():
         for (d, c), run in product(np.ndindex(achieved.shape), range(1, study.runs + 1)):
             for number, fold in enumerate(_folds(study, d, c, run), start=1):
                 key = _fold_key(fold)
-                job_keys = [_digest(key, learner_key) for learner_key in learner_keys]
+                job_keys = [digest(key, of_learner) for of_learner in learner_keys]
                 store.plan_fold((d, c, run, number), key, fold.truth, job_keys)
             achieved[d, c] += fold.achieved_rate / study.runs
         store.set_description(_describe(study, achieved.tolist()))
@@ -50,27 +39,13 @@ def jobs_for(
     study: Study, unfinished: Sequence[tuple[int, int, int, int, int, str]]
 ) -> Iterator[tuple[str, Job]]:
     """The jobs of these rows of the plan, with their keys, made only as they are asked for."""
+    # The largest data first, so that no core idles at the end while a long job finishes.
+    unfinished = sorted(unfinished, key=lambda row: -study.datasets[row[0]].values.size)
     for (dataset, condition, run), rows in groupby(unfinished, key=lambda row: row[:3]):
         wanted = {number: list(group) for number, group in groupby(rows, key=lambda row: row[3])}
         for number, fold in enumerate(_folds(study, dataset, condition, run), start=1):
             for *_, learner, key in wanted.get(number, ()):
                 yield key, fold.job(study.learners[learner])
-
-
-def versions(uses_weka: bool) -> dict[str, str]:
-    """What can change a learner's result, besides its options."""
-    return {**_python_versions(), **({"Weka": weka_version()} if uses_weka else {})}
-
-
-@cache
-def _python_versions() -> dict[str, str]:
-    # The source too: a checkout's learners can change under one version number.
-    sources = sorted(Path(pycore.__file__).parent.rglob("*.py"))
-    return {
-        "weka-bridge": __version__,
-        "learners' source": _digest(*(x.read_text(encoding="utf-8") for x in sources))[:12],
-        **{name: metadata.version(name) for name in LIBRARIES},
-    }
 
 
 def _folds(study: Study, dataset: int, condition: int, run: int) -> Iterator[Fold]:
@@ -87,27 +62,11 @@ def _folds(study: Study, dataset: int, condition: int, run: int) -> Iterator[Fol
 def _fold_key(fold: Fold) -> str:
     """The cells themselves, which covers the data, the split and the mask."""
     target, truth = fold.target, fold.truth
-    return _digest(
+    return digest(
         (fold.train.columns, target.name, target.labels, target.layout),
         *(fold.train.values, target.codes, target.weights),
         *(fold.test.values, truth.rows, truth.actual, truth.weights),
     )
-
-
-def _learner_key(learner: Learner) -> str:
-    if learner.is_weka:  # Python's libraries play no part
-        return _digest(class_and_options(learner.source), __version__, weka_version())
-    return _digest(joblib.hash(learner.estimator), versions(learner.uses_weka))
-
-
-def _digest(*parts: Any) -> str:
-    digest = hashlib.sha256()
-    for part in parts:
-        is_array = isinstance(part, np.ndarray)
-        content = part.astype("<f8", copy=False).tobytes() if is_array else repr(part).encode()
-        digest.update(len(content).to_bytes(8))
-        digest.update(content)
-    return digest.hexdigest()[:32]
 
 
 def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
@@ -136,6 +95,6 @@ def _describe_data(data: Dataset) -> dict[str, Any]:
         "rows": len(data),
         "features": len(table.columns),
         "missing_share": float(np.isnan(table.values).sum() / max(table.values.size, 1)),
-        "digest": _digest(table.columns, table.values, target.codes, target.weights)[:12],
+        "digest": digest(table.columns, table.values, target.codes, target.weights)[:12],
         "notes": data.learning_notes(),
     }

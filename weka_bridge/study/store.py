@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock, Timeout
 
 from weka_bridge.errors import InputError
 from weka_bridge.progress import note
@@ -164,20 +165,17 @@ def writing(folder: Path) -> Iterator[Store]:
 
 @contextmanager
 def _turn(folder: Path) -> Iterator[None]:
-    """A lock that the system frees when its process dies, as SQLite's locks are."""
-    with closing(sqlite3.connect(folder / ".lock", timeout=0.5)) as lock:
-        waiting = False
-        while True:
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-                break
-            except sqlite3.OperationalError as error:
-                if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                    raise
-                if not waiting:
-                    note(f"Another batch is running in {folder}. Waiting for it to end.")
-                waiting = True
+    """The system frees this lock when its process dies."""
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        note(f"Another batch is running in {folder}. Waiting for it to end.")
+        lock.acquire()
+    try:
         yield
+    finally:
+        lock.release()
 
 
 def _check_format(db: sqlite3.Connection, path: Path) -> None:

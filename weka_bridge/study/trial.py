@@ -7,11 +7,12 @@ import numpy as np
 
 from pycore.schema import Column, Table, Target
 from weka_bridge.catalogue.learner import Learner
+from weka_bridge.catalogue.notation import is_weka
 
 
 def try_options(learner: Learner) -> None:
     """Weka parses its options; ours check theirs when they fit, so they fit a toy table."""
-    for part in learner.weka_parts():
+    for part in filter(is_weka, learner.parts):
         part.untrained()
     if " " in learner.name and not learner.uses_weka and hasattr(learner.estimator, "fit_table"):
         _fit_toy(learner.estimator)

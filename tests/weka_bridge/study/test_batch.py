@@ -6,9 +6,9 @@ import signal
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ import pytest
 import weka_bridge
 from weka_bridge.run import pool
 from weka_bridge.run.design import Masking, make_folds
+from weka_bridge.study import dask_pool
 
 STUDY = """
 datasets = ["labor", "iris"]
@@ -73,10 +74,23 @@ def unbroken(study):
 
 
 def test_threads_and_worker_processes_give_the_same_figures(study, unbroken, tmp_path, monkeypatch):
+    moved = []
     monkeypatch.setattr(pool, "WORTH_A_WORKER_SECONDS", 0)
+    monkeypatch.setattr(pool.Worker, "warm_up", lambda _, job: not moved.append(job))
     pd.testing.assert_frame_equal(
         figures(run(study, tmp_path, n_jobs=2)[0]), unbroken, check_exact=True
     )
+    assert moved
+
+
+def test_a_study_waits_aloud_for_workers(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "processes": False}
+    with distributed.LocalCluster(n_workers=0, protocol="tcp", **local) as cluster:
+        with patch.object(dask_pool, "note", side_effect=lambda _: cluster.scale(1)) as note:
+            study = {"datasets": ["weather"], "learners": ["ila4"]}
+            assert not run(study, tmp_path, scheduler=cluster.scheduler_address)[0].failures
+        assert "no workers" in note.call_args[0][0]
 
 
 def test_dask_gives_the_same_figures_though_a_worker_is_killed(study, unbroken, tmp_path):
@@ -105,16 +119,27 @@ def test_dask_gives_the_same_figures_though_a_worker_is_killed(study, unbroken, 
     pd.testing.assert_frame_equal(figures(results), unbroken, check_exact=True)
 
 
+STOPPED_AFTER_FIVE = """
+import signal, sys
+from weka_bridge.cli import main
+from weka_bridge.study.store import Store
+stop, put, stored = int(sys.argv.pop()), Store.put, []
+def put_then_stop(*job):
+    stored.append(put(*job))
+    if len(stored) == 5:
+        signal.raise_signal(stop)
+Store.put = put_then_stop
+main()
+"""
+
+
 def test_interrupted_killed_and_resumed(study, unbroken, tmp_path, cli):
-    done = 0
-    for stop in (signal.SIGINT, signal.SIGKILL):
-        process = start(study, tmp_path, "-j", "1")
-        while stored_jobs(tmp_path) < done + 5 and process.poll() is None:
-            time.sleep(0.01)
-        process.send_signal(stop)
-        assert "Traceback" not in process.communicate(timeout=60)[1]
-        done = stored_jobs(tmp_path)
-    assert 10 <= done < JOBS
+    for stop in (signal.SIGINT, getattr(signal, "SIGKILL", signal.SIGTERM)):
+        command = [sys.executable, "-c", STOPPED_AFTER_FIVE, "batch", study, "-o", tmp_path]
+        stopped = subprocess.run([*command, str(int(stop))], capture_output=True, text=True)
+        assert stopped.returncode and "Traceback" not in stopped.stderr
+    done = stored_jobs(tmp_path)
+    assert done == 10
     assert "Not run yet" in cli("report", tmp_path).err
     results, ran = run(study, tmp_path)
     assert ran == JOBS - done

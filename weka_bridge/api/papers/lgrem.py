@@ -6,7 +6,6 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
-from joblib.externals.loky import ProcessPoolExecutor
 
 from pycore.missingness import draw_mask
 from pycore.mixture import GREM, LGREM, MEM, MENEM, NNEM, paper_set
@@ -18,6 +17,7 @@ from weka_bridge.files import read
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
 from weka_bridge.render.tables import Grid
 from weka_bridge.run.pool import check_limits, cores_for
+from weka_bridge.run.worker import process_pool
 
 METHODS = {"LGREM": LGREM, "MEM": MEM, "GREM": GREM, "MENEM": MENEM, "NNEM": NNEM}
 RIVALS = tuple(METHODS)[1:]
@@ -136,7 +136,7 @@ def _claims(scores: Scores) -> list[Claim]:
 def _run_all(trials: Sequence[Trial], lab: Lab) -> list[list[Score]]:
     check_limits(lab.n_jobs, None)
     found = []
-    with ProcessPoolExecutor(cores_for(lab.n_jobs), env={"OPENBLAS_NUM_THREADS": "1"}) as pool:
+    with process_pool(cores_for(lab.n_jobs)) as pool:
         for scores in pool.map(run_trial, trials):
             found.append(scores)
             lab.progress(len(found), len(trials))

@@ -1,0 +1,41 @@
+"""The one line that says how far a command has come."""
+
+import time
+from bisect import bisect_left
+from dataclasses import dataclass, field
+
+BAR_CELLS = 20
+
+
+@dataclass
+class Activity:
+    label: str = "Working"
+    total: int = 0
+    began: float = field(default_factory=time.monotonic)
+    counts: list[tuple[float, int]] = field(default_factory=list)  # when, and how many were done
+
+    def update(self, done: int, total: int) -> None:
+        self.total = total
+        self.counts.append((time.monotonic(), done))
+
+    def text(self, now: float, with_bar: bool = False) -> str:
+        parts = [f"{_duration(now - self.began)} so far"]
+        if self.total and self.counts:
+            done = self.counts[-1][1]
+            bar = f"[{'#' * (BAR_CELLS * done // self.total):<{BAR_CELLS}}] " * with_bar
+            parts.insert(0, f"{bar}{done:,} of {self.total:,} done")
+            if left := self._seconds_left(now):
+                parts.append(f"about {_duration(left)} left")
+        return f"{self.label}: {', '.join(parts)}"
+
+    def _seconds_left(self, now: float) -> float | None:
+        """By the pace of the later half of the finished jobs: the first pay for starting up."""
+        done = self.counts[-1][1]
+        if done < max(8, self.total / 20) or done == self.total:
+            return None
+        since, before = self.counts[bisect_left(self.counts, done // 2, key=lambda x: x[1])]
+        return (now - since) / (done - before) * (self.total - done) if done > before else None
+
+
+def _duration(seconds: float) -> str:
+    return f"{max(seconds, 1):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
