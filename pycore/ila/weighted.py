@@ -1,5 +1,6 @@
 """ILA4's rules with learnt weights. The method is this project's, not the paper's."""
 
+import warnings
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -8,12 +9,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.discretize import Discretizer
 from pycore.ila.classifier import BUDGET, ILA4
-from pycore.ila.logistic import fit_logistic
 from pycore.ila.rules import Condition, Rule, rules_frame
 from pycore.ila.ruleset import KINDS, RuleSet
 from pycore.labels import common_labels
@@ -101,12 +103,11 @@ class WeightedILA4(TableClassifier):
         rows = np.sort(order[: MAX_CELLS // (len(kinds) + target.n_classes)])
         self._store(list(kinds), table, target.weights)
 
-        self.present_ = np.unique(target.codes)
         activations, target = self._activations(table.values[rows]), target.take(rows)
+        self.present_ = np.unique(target.codes)
+        self.weights_, self.intercepts_ = _fit_weights(activations, target, self.penalty)
         weighed = (target.codes[:, None] == self.present_) * target.weights[:, None]
-        weighed /= target.weights.mean()
-        self.weights_, self.intercepts_ = fit_logistic(activations, weighed, self.penalty)
-        self.counts_ = activations.T @ weighed * target.weights.mean()
+        self.counts_ = activations.T @ weighed
         self.kinds_ = list(kinds.values())
 
         influence = activations.std(axis=0) * np.ptp(self.weights_, axis=1)
@@ -210,6 +211,22 @@ class WeightedILA4(TableClassifier):
 
     def size(self) -> ModelSize:
         return ModelSize(len(self.weights_), "rules")
+
+
+def _fit_weights(activations: Floats, target: Target, penalty: float) -> tuple[Floats, Floats]:
+    """Multinomial weights (rules, present classes) and intercepts."""
+    totals = target.class_weights()[np.unique(target.codes)]
+    if len(totals) == 1 or not activations.size:
+        return np.zeros((activations.shape[1], len(totals))), np.log(totals / totals.sum())
+    # For two classes scikit-learn fits the difference of their weights, whose square is twice
+    # the sum of theirs. Centred columns take far fewer steps.
+    halves = np.array([[-0.5, 0.5]]) if len(totals) == 2 else np.eye(len(totals))
+    model = LogisticRegression(C=(2 if len(totals) == 2 else 1) / penalty, max_iter=200)
+    centre = activations.mean(axis=0)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(activations - centre, target.codes, target.weights / target.weights.mean())
+    weights = model.coef_.T @ halves
+    return weights, model.intercept_ @ halves - centre @ weights
 
 
 def _single_conditions(table: Table, target: Target) -> dict[Premise, str]:

@@ -17,12 +17,23 @@ ESTIMATORS = [
 ]
 
 
+def counts_rows(estimator):
+    """Whether a weight differs from a repeated row on the check's data."""
+    estimator = getattr(estimator, "estimator", None) or estimator
+    if hasattr(estimator, "scheme"):
+        return estimator.scheme != "j48"
+    is_classifier = hasattr(estimator, "predict")
+    return is_classifier and type(estimator).__name__ not in ("LGREMClassifier", "BoostedTrees")
+
+
 def expected_failures(estimator):
     reason = "A weight is not a repeated row: searches, samples and neighbours count rows."
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+    return (
+        {"check_sample_weight_equivalence_on_dense_data": reason} if counts_rows(estimator) else {}
+    )
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")  # on toy data
-@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=False)
+@parametrize_with_checks(ESTIMATORS, expected_failed_checks=expected_failures, xfail_strict=True)
 def test_check(estimator, check):
     check(estimator)
