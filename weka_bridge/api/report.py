@@ -1,10 +1,12 @@
 """Tables, tests and plots from a study's stored predictions. Nothing is fitted again."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from importlib.util import find_spec
 from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pycore.missingness import MECHANISMS
 from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files import write
@@ -18,59 +20,79 @@ from weka_bridge.render.tables import write_csv
 from weka_bridge.render.weka_text import evaluation_text
 from weka_bridge.study import store
 from weka_bridge.study.focus import Focus, focus_of
-from weka_bridge.study.ranking import rank
 from weka_bridge.study.results import Results, load_results, places
 
 ENDINGS = {"table": "txt", "csv": "csv", "markdown": "md", "latex": "tex"}
-PLOTS = ("critical-difference", "missing-rate", "gaps-per-row", "time")
+WORKBOOK = "report.xlsx"
+PLOTS = (
+    *("differences", "critical-difference", "gaps-per-row", "time"),
+    *("missing-rate", *(f"missing-rate-{mechanism}" for mechanism in MECHANISMS)),
+)
+PLOT_FILES = tuple(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "png", "pdf"))
 OUTPUTS = (
-    "results.arff",
-    "report.html",
+    *("results.arff", "report.html", WORKBOOK),
     *(f"{name}.{ending}" for name in ("table", "ranking") for ending in ENDINGS.values()),
-    *(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "pdf")),
+    *PLOT_FILES,
 )
 
 
 def report(
     folder: PathLike,
     *,
+    learners: Sequence[str] = (),
     metric: str | None = None,
     baseline: str | None = None,
     alpha: float = ALPHA,
     exports: bool = True,
 ) -> Results:
-    """Load a study's results and, unless `exports` is off, write its report again."""
+    """Load a study's results and, unless `exports` is off, write its report again.
+
+    With `learners`, the results and the report have only those, and the `baseline`.
+    """
     with store.reading(Path(folder)) as stored:
-        results = load_results(stored)
+        whole = load_results(stored)
+    picked = [learners] if isinstance(learners, str) else list(learners)
+    results = whole.only(picked + [baseline] * bool(baseline)) if picked else whole
     focus = focus_of(results, metric, baseline, alpha)
     if exports:
-        write_exports(results, Path(folder), focus)
+        write_exports(results, Path(folder), focus, whole)
     return results
 
 
-def write_exports(results: Results, folder: Path, focus: Focus | None = None) -> None:
-    from weka_bridge.render.html import report_page
-    from weka_bridge.render.study_plots import study_plots
+def write_exports(
+    results: Results, folder: Path, focus: Focus | None = None, whole: Results | None = None
+) -> None:
+    """results.arff holds the `whole` study, since the Experimenter can pick learners itself."""
+    from weka_bridge.render import html, study_report
 
     focus = focus or focus_of(results)
-    ranking = rank(results, focus.measure, alpha=focus.alpha)
-    write(results_dataset(results), folder / "results.arff")
-    for format, ending in ENDINGS.items():
-        write_text(
-            folder / f"table.{ending}", study_tables.experimenter_table(results, focus, format)
-        )
-        ranked = study_tables.ranking_grid(ranking, focus.measure)
-        write_text(folder / f"ranking.{ending}", ranked.render(format))
-    plots = study_plots(results, focus.measure, ranking)
+    write(results_dataset(whole or results), folder / "results.arff")
+    tables = {"table": study_tables.experimenter_table, "ranking": study_tables.ranking_table}
+    for (name, table), (format, ending) in product(tables.items(), ENDINGS.items()):
+        write_text(folder / f"{name}.{ending}", table(results, focus, format))
+    sections = study_report.sections(results, focus)
+    images = {plot.name: plot.images() for plot in html.plots_in(sections)}
+    _write_plots(images, folder)
+    svgs = {name: formats["svg"] for name, formats in images.items()}
+    title, subtitle = results.study["title"], study_report.subtitle(results)
+    write_text(folder / "report.html", html.page(title, subtitle, sections, svgs))
+    if find_spec("openpyxl"):
+        from weka_bridge.render.workbook import write_workbook
+
+        with atomic(folder / WORKBOOK) as draft:
+            write_workbook({k: grid for x in sections for k, grid in x.sheets.items()}, draft)
+    else:
+        (folder / WORKBOOK).unlink(missing_ok=True)
+
+
+def _write_plots(images: dict[str, dict[str, bytes]], folder: Path) -> None:
     (folder / "plots").mkdir(exist_ok=True)
-    for name, ending in product(PLOTS, ("svg", "pdf")):
-        path = folder / "plots" / f"{name}.{ending}"
-        if name in plots:
+    for path in (folder / name for name in PLOT_FILES):
+        if path.stem in images:
             with atomic(path) as draft:
-                draft.write_bytes(getattr(plots[name], ending))
+                draft.write_bytes(images[path.stem][path.suffix[1:]])
         else:
-            path.unlink(missing_ok=True)  # an earlier study's would mislead
-    write_text(folder / "report.html", report_page(results, focus, ranking, plots))
+            path.unlink(missing_ok=True)  # an earlier report's would mislead
 
 
 def cell_summary(folder: PathLike, dataset: str, learner: str, run: int = 1) -> str:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 
 def report(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that batch wrote.")],
+    learner: Annotated[
+        list[str] | None,
+        typer.Option("-l", "--learner", metavar="LEARNER", help="Show only these. Repeatable."),
+    ] = None,
     metric: options.Metric = None,
     baseline: Annotated[
         str | None, typer.Option(metavar="LEARNER", help="Test the others against this one.")
@@ -38,19 +42,19 @@ def report(
     if predictions:
         task.export_predictions(folder, predictions)
     if not summary and not predictions:
-        results = task.report(folder, metric=metric, baseline=baseline, alpha=alpha)
+        results = task.report(
+            folder, learners=learner or (), metric=metric, baseline=baseline, alpha=alpha
+        )
         print_results(results, task.focus_of(results, metric, baseline, alpha), format, folder)
 
 
 def print_results(results: "Results", focus: "Focus", format: str, folder: Path) -> None:
     """A failed cell makes the exit status 1."""
     from weka_bridge.render import study_tables as tables
-    from weka_bridge.study.ranking import rank
 
     parts = [tables.experimenter_table(results, focus, format)]
     if format != "csv":
-        ranking = rank(results, focus.measure, alpha=focus.alpha)
-        parts.append(tables.ranking_grid(ranking, focus.measure).render(format))
+        parts.append(tables.ranking_table(results, focus, format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -14,11 +14,21 @@ def corrected_t_test(differences: Floats, test_to_train: float) -> float:
     n = len(differences)
     if n < 2 or not differences.any():
         return 1.0
-    variance = differences.var(ddof=1)
+    variance = variance_of_mean(differences, test_to_train)
     if variance == 0:
         return 0.0
-    t = differences.mean() / np.sqrt((1 / n + test_to_train) * variance)
-    return float(2 * special.stdtr(n - 1, -abs(t)))
+    return float(2 * special.stdtr(n - 1, -abs(differences.mean() / np.sqrt(variance))))
+
+
+def variance_of_mean(values: Floats, test_to_train: float = 0.0) -> float:
+    """With Nadeau and Bengio's allowance for folds that share their training rows."""
+    n = len(values)
+    return float((1 / n + test_to_train) * values.var(ddof=1)) if n > 1 else np.nan
+
+
+def t_margin(variance: float, n_values: int, alpha: float = ALPHA) -> float:
+    """Half the width of Student's interval for a mean that has this variance."""
+    return float(special.stdtrit(n_values - 1, 1 - alpha / 2) * np.sqrt(variance))
 
 
 def ranks_of(values: Floats) -> Floats:
@@ -54,6 +64,11 @@ def wilcoxon(differences: Floats) -> float:
         chances = (chances + np.roll(chances, rank)) / 2
     smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
     return min(1.0, float(2 * chances[: smaller + 1].sum()))
+
+
+def pairs_needed(n_tests: int, alpha: float = ALPHA) -> int:
+    """With fewer, even winning every pair cannot pass Wilcoxon's test after Holm's correction."""
+    return int(np.ceil(np.log2(2 * n_tests / alpha)))
 
 
 def holm(p_values: Floats) -> Floats:

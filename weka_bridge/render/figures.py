@@ -2,13 +2,16 @@
 
 import io
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
 from matplotlib.rcsetup import cycler
+from matplotlib.text import Text
 
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike, atomic
@@ -16,20 +19,48 @@ from weka_bridge.files.output import PathLike, atomic
 # Okabe and Ito's palette, which colour-blind readers can tell apart, less its yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
 MARKERS = "os^DvPX<>*h"
-FORMATS = ("svg", "pdf", "png")
+FORMATS = ("svg", "png", "pdf")
+WIDTH = 4.6  # inches: legible on a phone, and two abreast on a desktop
 
 _STYLE = {
     "text.parse_math": False,  # $x$ in a name is text
     "text.usetex": False,
     "font.size": 9,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.prop_cycle": cycler(color=COLOURS),
     "legend.frameon": False,
+    "grid.color": "#e8e8e8",
+    "axes.axisbelow": True,
     "svg.fonttype": "none",
     "svg.hashsalt": "weka-bridge",
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
 }
+
+
+@dataclass(frozen=True)
+class Plot:
+    """A drawing that is made only when it is shown or saved. `name` is its file's."""
+
+    name: str
+    caption: str
+    draw: Callable[[Figure], None]
+    height: float
+    width: float = WIDTH
+
+    def images(self, formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
+        images = {}
+        with figure(self.width, self.height) as drawn:
+            self.draw(drawn)
+            for format in sorted(formats, key=FORMATS.index):
+                if format == "pdf":  # embedding a font takes longer than all the rest
+                    for text in drawn.findobj(Text):
+                        text.set_path_effects([Normal()])
+                images[format] = to_bytes(drawn, format)
+                drawn.set_layout_engine(None)  # laid out once is enough
+        return images
 
 
 @contextmanager
@@ -51,7 +82,7 @@ def to_bytes(drawn: Figure, format: str) -> bytes:
     """The same figure always gives the same bytes."""
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
     buffer = io.BytesIO()
-    drawn.savefig(buffer, format=format, metadata=undated, dpi=150)
+    drawn.savefig(buffer, format=format, metadata=undated, dpi=200)
     return buffer.getvalue()
 
 

@@ -1,61 +1,99 @@
-"""A study as one self-contained page, with no script and nothing to fetch."""
+"""Sentences, tables and plots as one self-contained page, with no script and nothing to fetch."""
 
 from base64 import b64encode
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from weka_bridge.render import study_tables as tables
-from weka_bridge.render.study_plots import Plot
-from weka_bridge.render.tables import Grid
-from weka_bridge.study.focus import Focus
-from weka_bridge.study.ranking import Ranking, rank
-from weka_bridge.study.results import Results
+from pycore.schema import Floats
+from weka_bridge.render.figures import Plot
+from weka_bridge.render.tables import Grid, printable
 
 
-def report_page(results: Results, focus: Focus, ranking: Ranking, plots: dict[str, Plot]) -> str:
+@dataclass(frozen=True)
+class Prose:
+    text: str
+    style: str = "plain"  # or "lead", "note", "warning", "code"
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Tiles:
+    """Headline figures: a name, a value and a line of explanation for each."""
+
+    items: Sequence[tuple[str, str, str]]
+
+
+@dataclass(frozen=True, eq=False)
+class Shaded:
+    """A table whose figures are shaded, from -1 for red through white to 1 for blue."""
+
+    grid: Grid
+    shades: Floats
+
+
+@dataclass(frozen=True)
+class Folded:
+    """Hidden until it is clicked."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Prose | Bullets | Tiles | Grid | Shaded | Plot | Folded
+
+
+@dataclass(frozen=True)
+class Section:
+    """`sheets` are its tables for a workbook, by name. A section without blocks is not shown."""
+
+    anchor: str
+    title: str
+    blocks: Sequence[Block]
+    sheets: Mapping[str, Grid] = field(default_factory=dict)
+
+
+def plots_in(blocks: Sequence[Block | Section]) -> Iterator[Plot]:
+    for block in blocks:
+        if isinstance(block, Plot):
+            yield block
+        elif isinstance(block, Section | Folded):
+            yield from plots_in(block.blocks)
+
+
+def page(title: str, subtitle: str, sections: Sequence[Section], svgs: Mapping[str, bytes]) -> str:
+    """`svgs` holds the plots, by name."""
+    return _render(sections, svgs, title=title, subtitle=subtitle, is_page=True)
+
+
+def fragment(sections: Sequence[Section]) -> str:
+    """For a notebook, whose own styles it leaves alone."""
+    svgs = {plot.name: plot.images(["svg"])["svg"] for plot in plots_in(sections)}
+    return _render(sections, svgs, is_page=False)
+
+
+def _render(sections: Sequence[Section], svgs: Mapping[str, bytes], **more: Any) -> str:
+    images = {name: b64encode(svg).decode() for name, svg in svgs.items()}
+    shown = [section for section in sections if section.blocks]
+    return _template().render(sections=shown, images=images, **more)
+
+
+@cache
+def _template() -> Any:
     environment = Environment(
         loader=PackageLoader("weka_bridge.render", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
-    several = len(results.conditions) > 1
-    by_condition = [
-        tables.ranking_grid(rank(results, focus.measure, c, focus.alpha), focus.measure, name)
-        for c, name in enumerate(results.conditions)
-        if several
-    ]
-    return environment.get_template("report.html.j2").render(
-        study=results.study,
-        design=tables.design_text(results),
-        measure=focus.measure,
-        ranking=tables.ranking_grid(ranking, focus.measure, "all conditions" * several),
-        pairs=tables.pairs_grid(ranking),
-        by_condition=by_condition,
-        table=tables.experimenter_grid(results, focus),
-        failures=tables.failures_grid(results),
-        notes=tables.learner_notes(results),
-        datasets=_datasets_grid(results),
-        images={name: b64encode(plot.svg).decode() for name, plot in plots.items()},
-    )
-
-
-def _datasets_grid(results: Results) -> Grid:
-    study = results.study
-    masked = [c for c, condition in enumerate(study["conditions"]) if condition["rate"]]
-    header = ["Data set", "Class", "Digest", "Rows", "Features", "Classes", "Missing as published"]
-    rows = [
-        [
-            *(data[key] for key in ("name", "class", "digest")),
-            *(f"{count:,}" for count in (data["rows"], data["features"], len(data["labels"]))),
-            *(f"{share:.1%}" for share in (data["missing_share"], *(achieved[c] for c in masked))),
-        ]
-        for data, achieved in zip(study["datasets"], study["achieved_rates"], strict=True)
-    ]
-    return Grid(
-        [*header, *(f"Achieved, {results.conditions[c]}" for c in masked)],
-        rows,
-        text_columns=3,
-        notes=[f"{data['name']}: {text}" for data in study["datasets"] for text in data["notes"]],
-    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    return environment.get_template("report.html.j2")

@@ -1,151 +1,245 @@
-"""A study's plots. A learner keeps its colour and marker in all of them."""
+"""A study's plots of learners. Each learner keeps its colour and marker in all of them."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from pycore.schema import Floats
 from weka_bridge.measures.measures import Measure
-from weka_bridge.render.figures import COLOURS, MARKERS, figure, to_bytes
-from weka_bridge.render.tables import one_line
+from weka_bridge.render.figures import COLOURS, MARKERS, Plot
+from weka_bridge.render.names import counted, plot_labels, spoken
+from weka_bridge.study.curves import Curves, by_gaps_in_row, by_missing_rate
 from weka_bridge.study.ranking import Ranking, comparable
 from weka_bridge.study.results import Results
 
-MAX_GAP_GROUPS = 8
+MAX_LINES = 5  # in colour; more would tangle
+BLUE, RED, GREY, FAINT = COLOURS[0], COLOURS[1], "#6b7280", "#d1d5db"
 
 
 @dataclass(frozen=True)
-class Plot:
-    svg: bytes
-    pdf: bytes
+class Palette:
+    """Which of the learners are drawn in colour."""
+
+    coloured: Sequence[str]
+    labels: Mapping[str, str]
+
+    @classmethod
+    def of(cls, ranked: Sequence[str], baseline: str | None = None) -> "Palette":
+        """The best few, and the baseline."""
+        best = list(ranked[:MAX_LINES])
+        if baseline and baseline in ranked[MAX_LINES:]:
+            best[-1] = baseline
+        return cls(best, plot_labels(ranked, 24))
+
+    def style(self, name: str, marked: bool = True) -> dict[str, Any]:
+        if name not in self.coloured:
+            return {"color": FAINT, "lw": 0.8, "zorder": 1}
+        place = self.coloured.index(name)
+        marker = {"marker": MARKERS[place], "markersize": 4} if marked else {}
+        return {"color": COLOURS[place], "lw": 1.3 if place else 2, "zorder": 9 - place, **marker}
+
+    def legend(self, drawn: Figure, lines: Mapping[str, Any]) -> None:
+        keys = [(lines[name], self.labels[name]) for name in self.coloured if name in lines]
+        if others := [line for name, line in lines.items() if name not in self.coloured]:
+            keys.append((others[0], counted(len(others), "other")))
+        add_legend(drawn, keys)
+
+    @property
+    def remark(self) -> str:
+        more = len(self.labels) > len(self.coloured)
+        return " Grey lines may leave the plot; report -l picks the learners to show." * more
 
 
-def study_plots(results: Results, measure: Measure, ranking: Ranking) -> dict[str, Plot]:
-    """By file name; only those for which the study has data."""
-    k = len(results.learners)
-    drawings: dict[str, tuple[Callable[[Figure], None], float]] = {}
-    if ranking.friedman:
-        drawings["critical-difference"] = partial(_differences, ranking), 1.1 + 0.16 * k
-    if any(condition["rate"] for condition in results.study["conditions"]):
-        drawings["missing-rate"] = partial(_by_rate, results, measure), max(3.2, 0.22 * k)
-    if any(cell.by_gaps[1, 1:].any() for cell in results.cells.values()):
-        drawings["gaps-per-row"] = partial(_by_gaps, results), max(3.2, 0.22 * k)
-    drawings["time"] = partial(_time, results), 0.8 + 0.24 * k
-    plots = {}
-    for name, (draw, height) in drawings.items() if ranking.learners else ():
-        with figure(7.5, height) as drawn:
-            draw(drawn)
-            svg = to_bytes(drawn, "svg")
-            drawn.set_layout_engine("none")  # laid out once is enough
-            plots[name] = Plot(svg, to_bytes(drawn, "pdf"))
-    return plots
+def add_legend(drawn: Figure, keys: Sequence[tuple[Any, str]]) -> None:
+    longest = max((len(line) for _, text in keys for line in text.split("\n")), default=0)
+    drawn.legend(
+        [line for line, _ in keys],
+        [text for _, text in keys],
+        loc="outside lower center",
+        ncols=3 if longest <= 14 else 2,
+        fontsize=8.5,
+        columnspacing=1.2,
+        handlelength=1.6,
+    )
 
 
-def _label(name: str) -> str:
-    name = one_line(name).removeprefix("weka.classifiers.")
-    return name if len(name) <= 32 else f"{name[:15]}...{name[-14:]}"
+@dataclass(frozen=True, eq=False)
+class Estimate:
+    """One row of an interval plot. `parts` are the figures that it is the mean of."""
+
+    name: str
+    value: float
+    low: float
+    high: float
+    colour: str
+    parts: Sequence[float] | Floats = ()
 
 
-def _style(learner: int | np.intp) -> dict[str, Any]:
-    return {
-        "color": COLOURS[learner % len(COLOURS)],
-        "marker": MARKERS[learner % len(MARKERS)],
-        "markersize": 4,
-        "linestyle": "-" if learner < len(COLOURS) else "--",
-    }
+def interval_plot(
+    name: str, caption: str, rows: Sequence[Estimate], axis: str, reference: float
+) -> Plot:
+    """A dot and a bar for each row, and a dashed line at `reference`."""
+    labels = list(plot_labels([row.name for row in rows]).values())
+
+    def draw(drawn: Figure) -> None:
+        axes, places = drawn.subplots(), np.arange(len(rows))
+        colours = [row.colour for row in rows]
+        parts = np.concatenate([row.parts for row in rows])
+        heights = places.repeat([len(row.parts) for row in rows])
+        axes.plot(parts, heights, "|", color="#9ca3af", markersize=7, zorder=1)
+        axes.hlines(places, [x.low for x in rows], [x.high for x in rows], colours, lw=2.2)
+        axes.scatter([row.value for row in rows], places, 36, colours, zorder=3)
+        axes.axvline(reference, color="#374151", lw=0.9, linestyle="--")
+        _name_rows(axes, labels)
+        axes.locator_params(axis="x", nbins=5)
+        axes.set_xlabel(axis)
+
+    return Plot(name, caption, draw, _height(labels))
 
 
-def _legend(drawn: Figure, lines: list[Any], results: Results, kept: Any) -> None:
-    drawn.legend(lines, [_label(results.learners[n]) for n in kept], loc="outside right center")
+def difference_plot(ranking: Ranking, measure: Measure, baseline: str) -> Plot:
+    colours = {"better": BLUE, "worse": RED}
+    rows = [
+        Estimate(
+            x.learner,
+            mean := x.differences.mean(),
+            mean - x.margin,
+            mean + x.margin,
+            colours.get(x.verdict, GREY),
+            x.differences,
+        )
+        for x in ranking.contrasts
+    ]
+    caption = (
+        f"Each learner's {spoken(measure)} less that of {baseline}: the mean, its "
+        f"{100 * (1 - ranking.alpha):g}% interval, and a tick for each data set. Better is to the "
+        f"{'right' if measure.higher_is_better else 'left'}."
+    )
+    if any(x.verdict in colours for x in ranking.contrasts):
+        caption += " Blue is clearly better, and orange clearly worse."
+    return interval_plot("differences", caption, rows, f"{measure.label}, difference", 0)
 
 
-def _differences(ranking: Ranking, drawn: Figure) -> None:
+def critical_difference_plot(ranking: Ranking) -> Plot:
     """Demsar's diagram: mean ranks, with a bar over learners that do not differ."""
     k, groups = len(ranking.learners), ranking.groups()
-    axes = drawn.subplots()
-    top = 0.6 + 0.35 * len(groups)
-    for place, (name, mean) in enumerate(zip(ranking.learners, ranking.mean_ranks, strict=True)):
-        on_left = place < k / 2
-        depth, edge = top + (place if on_left else k - 1 - place), 0.9 if on_left else k + 0.1
-        axes.plot([mean, mean, edge], [0, depth, depth], color="#444444", lw=0.8, clip_on=False)
-        axes.annotate(
-            f"{_label(name)} ({mean:.2f})",
-            (edge, depth),
-            xytext=(-4 if on_left else 4, 0),
-            textcoords="offset points",
-            ha="right" if on_left else "left",
-            va="center",
-            annotation_clip=False,
+    labels = plot_labels(ranking.learners, 24)
+
+    def draw(drawn: Figure) -> None:
+        axes = drawn.subplots()
+        top = 0.6 + 0.35 * len(groups)
+        for place, (name, mean) in enumerate(zip(labels.values(), ranking.mean_ranks, strict=True)):
+            on_left = place < k / 2
+            depth, edge = top + (place if on_left else k - 1 - place), 0.9 if on_left else k + 0.1
+            axes.plot([mean, mean, edge], [0, depth, depth], color=GREY, lw=0.8, clip_on=False)
+            axes.annotate(
+                f"{name} ({mean:.2f})",
+                (edge, depth),
+                xytext=(-4 if on_left else 4, 0),
+                textcoords="offset points",
+                ha="right" if on_left else "left",
+                va="center",
+                annotation_clip=False,
+            )
+        for row, (first, last) in enumerate(groups, start=1):
+            ends = ranking.mean_ranks[[first, last]] + [-0.03, 0.03]
+            axes.plot(ends, [0.35 * row] * 2, color=RED, lw=3, clip_on=False)
+        ticks = range(1, k + 1, 1 + k // 16)
+        axes.set(xlim=(1, k), ylim=(top + (k - 1) // 2 + 0.4, 0), xticks=ticks, yticks=[])
+        axes.xaxis.tick_top()
+        axes.set_title("Mean rank (1 is best)", fontsize=9)
+        axes.spines[["left", "bottom"]].set_visible(False)
+        axes.spines["top"].set_visible(True)
+
+    caption = "A bar joins learners that the tests of every pair do not tell apart."
+    return Plot("critical-difference", caption, draw, 1 + 0.19 * k + 0.12 * len(groups), 7.5)
+
+
+def missing_rate_plots(results: Results, measure: Measure, palette: Palette) -> list[Plot]:
+    by_mechanism = by_missing_rate(results, measure)
+    return [
+        _curves_plot(
+            "missing-rate" + f"-{mechanism}" * (len(by_mechanism) > 1),
+            f"{mechanism.upper()}: the mean {spoken(measure)} on "
+            f"{counted(curves.n_datasets, 'data set')}. Bands are 95% intervals, from the folds.",
+            curves,
+            palette,
+            xlabel=f"Values blanked, % ({mechanism.upper()})",
+            ylabel=measure.label,
         )
-    for row, (first, last) in enumerate(groups, start=1):
-        ends = ranking.mean_ranks[[first, last]] + [-0.03, 0.03]
-        axes.plot(ends, [0.35 * row] * 2, color=COLOURS[1], lw=3, clip_on=False)
-    axes.set(xlim=(1, k), ylim=(top + (k - 1) // 2 + 0.4, 0), xticks=range(1, k + 1), yticks=[])
-    axes.xaxis.tick_top()
-    axes.set_title("Mean rank (1 is best)", fontsize=9)
-    axes.spines[["left", "bottom"]].set_visible(False)
-    axes.spines["top"].set_visible(True)
-
-
-def _by_rate(results: Results, measure: Measure, drawn: Figure) -> None:
-    conditions, means = results.study["conditions"], results.means(measure.name)
-    kept, complete = comparable(means)
-    mechanisms = list(dict.fromkeys(c["mechanism"] for c in conditions if c["rate"]))
-    panels = drawn.subplots(1, len(mechanisms), sharey=True, squeeze=False)[0]
-    for axes, mechanism in zip(panels, mechanisms, strict=True):
-        shown = [
-            c
-            for c, condition in enumerate(conditions)
-            if (condition["mechanism"] == mechanism or not condition["rate"])
-            and complete[:, c].any()
-        ]
-        used = complete[:, shown].all(axis=1)  # the same data sets all along a curve
-        rates = [100 * conditions[c]["rate"] for c in shown]
-        curves = means[used][:, shown].mean(axis=0) if used.any() else means[0, shown] * np.nan
-        lines = [axes.plot(rates, curves[:, n], **_style(n))[0] for n in np.flatnonzero(kept)]
-        axes.set(xlabel="Values blanked, %", xticks=rates)
-        axes.set_title(f"{mechanism.upper()}, mean of {used.sum()} data sets", fontsize=9)
-        axes.grid(axis="y", color="#eeeeee")
-    panels[0].set_ylabel(measure.label)
-    _legend(drawn, lines, results, np.flatnonzero(kept))
-
-
-def _by_gaps(results: Results, drawn: Figure) -> None:
-    kept, complete = comparable(results.means())
-    width = max(cell.by_gaps.shape[1] for cell in results.cells.values())
-    totals = np.zeros((len(results.learners), 2, width))
-    for (d, c, n), cell in results.cells.items():
-        if complete[d, c] and kept[n]:
-            totals[n, :, : cell.by_gaps.shape[1]] += cell.by_gaps
-    # Groups of about equal weight, so that rare counts do not make the line jump.
-    tested = totals[:, 1].sum(axis=0)
-    counts = np.flatnonzero(tested)
-    group = np.floor((tested.cumsum() - tested)[counts] / tested.sum() * 2 * MAX_GAP_GROUPS)
-    firsts = counts[np.unique(group, return_index=True)[1]]
-    lasts = [*(firsts[1:] - 1), *counts[-1:]]
-    grouped = np.add.reduceat(totals, firsts, axis=2)
-    axes = drawn.subplots()
-    lines = [
-        axes.plot(100 * grouped[n, 0] / grouped[n, 1], **_style(n))[0] for n in np.flatnonzero(kept)
+        for mechanism, curves in by_mechanism.items()
     ]
-    labels = [f"{a}-{b}" if b > a else f"{a}" for a, b in zip(firsts, lasts, strict=True)]
-    axes.set_xticks(range(len(labels)), labels)
-    axes.set(xlabel="Missing values in the test row", ylabel="Accuracy %")
-    axes.grid(axis="y", color="#eeeeee")
-    _legend(drawn, lines, results, np.flatnonzero(kept))
 
 
-def _time(results: Results, drawn: Figure) -> None:
+def gaps_plots(results: Results, palette: Palette) -> list[Plot]:
+    curves = by_gaps_in_row(results)
+    if curves is None:
+        return []
+    caption, axis = "Accuracy by a test row's number of gaps", "Accuracy %"
+    if curves.is_change:
+        axis = "Change in accuracy, points"
+        caption = (
+            "How accuracy changes as a test row has more gaps. Rows are compared only within one "
+            "data set and condition, and each step is the mean of those comparisons"
+        )
+    caption += ". The bands are approximate 95% intervals."
+    xlabel = "Missing values in the test row"
+    return [_curves_plot("gaps-per-row", caption, curves, palette, xlabel=xlabel, ylabel=axis)]
+
+
+def time_plots(results: Results) -> list[Plot]:
     seconds = results.means("fit_seconds") + results.means("predict_seconds")
     kept, complete = comparable(seconds)
-    learners = np.flatnonzero(kept)
-    per_fold = seconds[complete][:, kept].mean(axis=0)
-    axes = drawn.subplots()
-    bars = axes.barh(range(len(learners)), per_fold, color=[_style(n)["color"] for n in learners])
-    axes.bar_label(bars, [f"{value:.3g}" for value in per_fold], padding=3)
-    axes.set_yticks(range(len(learners)), [_label(results.learners[n]) for n in learners])
-    axes.invert_yaxis()
-    axes.set_xlabel("Seconds to fit and predict one fold, on average")
+    if not complete.any():
+        return []
+    per_fold = seconds[complete].mean(axis=0)
+    order = [n for n in np.argsort(per_fold) if kept[n]]
+    labels = list(plot_labels([results.learners[n] for n in order]).values())
+
+    def draw(drawn: Figure) -> None:
+        axes = drawn.subplots()
+        bars = axes.barh(range(len(order)), per_fold[order], 0.6, color=BLUE)
+        axes.bar_label(bars, [f"{float(f'{x:.2g}'):g}" for x in per_fold[order]], padding=3)
+        _name_rows(axes, labels)
+        axes.spines["bottom"].set_visible(False)
+        axes.set(xticks=[], xlabel="Seconds for one fold")
+
+    caption = (
+        "The mean wall-clock time to fit and predict one fold, with jobs running side by side."
+    )
+    return [Plot("time", caption, draw, _height(labels) - 0.2)]
+
+
+def _curves_plot(name: str, caption: str, curves: Curves, palette: Palette, **titles: str) -> Plot:
+    def draw(drawn: Figure) -> None:
+        axes, x, lines = drawn.subplots(), curves.positions, {}
+        for learner in sorted(curves.lines, key=lambda name: name not in palette.coloured):
+            (means, margins), style = curves.lines[learner], palette.style(learner)
+            if learner in palette.coloured:
+                band = means - margins, means + margins
+                axes.fill_between(x, *band, color=style["color"], alpha=0.1, lw=0)
+            elif lines:  # a poor learner in grey must not squeeze the others
+                axes.set_ylim(axes.get_ylim())
+            (lines[learner],) = axes.plot(x, means, **style)
+        axes.set_xticks(x, curves.labels)
+        axes.locator_params(axis="y", nbins=6)
+        axes.set(**titles)
+        axes.grid(axis="y")
+        palette.legend(drawn, lines)
+
+    return Plot(name, caption + palette.remark, draw, 3.7)
+
+
+def _name_rows(axes: Any, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels, linespacing=1.0)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(axis="x")
+
+
+def _height(labels: Sequence[str]) -> float:
+    return 0.7 + len(labels) * (0.33 if any("\n" in label for label in labels) else 0.26)

@@ -4,13 +4,17 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+import textwrap
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rich.cells import cell_len
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+LATEX_ROWS = 38  # with its head, a page of the article class
+HEAD_WIDTH = 16  # a longer head takes several lines
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _LATEX = str.maketrans(
     {char: f"\\{char}" for char in "&%$#_{}"}
@@ -42,6 +46,39 @@ class Grid:
         if format == "csv":
             return to_csv([self.header, *self.rows])
         return {"markdown": to_markdown, "latex": to_latex}.get(format, to_text)(self)
+
+    def pieces(self, width: int, repeated: int) -> list["Grid"]:
+        """Cut to about `width` characters across. Each piece has the first `repeated` columns."""
+        heads = [max(map(cell_len, _head_lines(name)), default=0) for name in self.header]
+        sizes = [
+            max([head, *(cell_len(row[j]) for row in self.rows)]) + 2
+            for j, head in enumerate(heads)
+        ]
+        rest = range(repeated, len(sizes))
+        across = max((width - sum(sizes[:repeated])) // max(sizes[repeated:], default=1), 2)
+        count = math.ceil(len(rest) / across)
+        if count < 2:
+            return [self]
+        pieces = []
+        for k in range(count):
+            kept = [*range(repeated), *rest[k * len(rest) // count : (k + 1) * len(rest) // count]]
+            header, *rows = ([row[j] for j in kept] for row in (self.header, *self.rows))
+            title = f"{self.title} (part {k + 1} of {count})"
+            notes = self.notes if k == count - 1 else ()
+            pieces.append(Grid(header, rows, self.text_columns, title, notes))
+        return pieces
+
+    def flat(self) -> "Grid":
+        """For a spreadsheet: each column of intervals, "1 to 2", as two columns of numbers."""
+        spans = [name.endswith("% interval") for name in self.header]
+
+        def cut(row: Sequence[str], ends: Callable[[str], Sequence[str]]) -> list[str]:
+            cells = zip(row, spans, strict=False)
+            return [part for cell, is_span in cells for part in (ends(cell) if is_span else [cell])]
+
+        header = cut(self.header, lambda name: (f"{name}, low", f"{name}, high"))
+        rows = [cut(row, lambda cell: cell.partition(" to ")[::2]) for row in self.rows]
+        return replace(self, header=header, rows=rows)
 
 
 def one_line(text: str) -> str:
@@ -101,26 +138,47 @@ def to_markdown(grid: Grid) -> str:
 
 
 def to_latex(grid: Grid) -> str:
-    """A `tabular` for the booktabs package; the title and notes become comments."""
+    """A `tabular` for the booktabs package, or several if a page would not hold one.
+
+    The title and notes become comments.
+    """
     n = len(grid.header)
 
+    def escaped(text: str) -> str:
+        return one_line(text).translate(_LATEX)
+
+    def head(name: str, j: int) -> str:
+        lines = [escaped(part) for part in _head_lines(name)]
+        side, stacked = "l" if j < grid.text_columns else "r", r"\\".join(lines)
+        return rf"\shortstack[{side}]{{{stacked}}}" if len(lines) > 1 else stacked
+
     def line(row: Sequence[str]) -> str:
-        cells = [one_line(cell).translate(_LATEX) for cell in row]
+        cells = [escaped(cell) for cell in row]
         if len(row) < n:
             cells[-1] = rf"\multicolumn{{{n - len(row) + 1}}}{{p{{8cm}}}}{{{cells[-1]}}}"
         return " & ".join(cells) + r" \\"
 
-    lines = [
-        *(f"% {one_line(text)}" for text in (grid.title, *grid.notes) if text),
-        rf"\begin{{tabular}}{{{'l' * grid.text_columns}{'r' * (n - grid.text_columns)}}}",
-        r"\toprule",
-        line(grid.header),
-        r"\midrule",
-        *map(line, grid.rows),
-        r"\bottomrule",
-        r"\end{tabular}",
-    ]
-    return "\n".join(lines) + "\n"
+    def tabular(rows: Sequence[Sequence[str]]) -> str:
+        lines = [
+            rf"\begin{{tabular}}{{{'l' * grid.text_columns}{'r' * (n - grid.text_columns)}}}",
+            r"\toprule",
+            " & ".join(map(head, grid.header, range(n))) + r" \\",
+            r"\midrule",
+            *map(line, rows),
+            r"\bottomrule",
+            r"\end{tabular}",
+        ]
+        return "\n".join(lines) + "\n"
+
+    size = len(grid.rows)
+    pages = max(math.ceil(size / LATEX_ROWS), 1)
+    parts = [tabular(grid.rows[k * size // pages : (k + 1) * size // pages]) for k in range(pages)]
+    comments = "".join(f"% {one_line(text)}\n" for text in (grid.title, *grid.notes) if text)
+    return comments + "\n".join(parts)
+
+
+def _head_lines(name: str) -> list[str]:
+    return textwrap.wrap(one_line(name), HEAD_WIDTH, break_on_hyphens=False)
 
 
 def _full_rows(grid: Grid) -> list[list[str]]:

@@ -1,28 +1,56 @@
 """Learners ranked across data sets, with what had to be left out."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import combinations
+from math import comb
+from typing import Literal
 
 import numpy as np
 
 from pycore.schema import Bools, Floats
-from weka_bridge.measures.measures import Measure
-from weka_bridge.measures.significance import ALPHA, friedman, holm, ranks_of, wilcoxon
+from weka_bridge.measures import significance as tests
+from weka_bridge.study.focus import Focus
 from weka_bridge.study.results import Results
+
+Verdict = Literal["better", "worse", "not clear", "equal on all", "too many ties", ""]
+
+
+@dataclass(frozen=True, eq=False)
+class Contrast:
+    """A learner against the baseline, across data sets."""
+
+    learner: str
+    differences: Floats  # its figure less the baseline's, on each data set
+    margin: float  # of their mean; NaN for one data set
+    won: int
+    lost: int
+    p_value: float  # Holm-corrected; NaN where no result could have passed
+    verdict: Verdict  # empty with too few data sets
 
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """Best first. The tests need two data sets and two learners; without, they are None."""
+    """Best first. A test that no result could pass, with so few data sets, is None."""
 
     learners: list[str]
     mean_ranks: Floats
     means: Floats
     n_datasets: int
     friedman: tuple[float, float] | None  # statistic, p-value
-    p_values: Floats | None  # (learners, learners), Holm-corrected
+    p_values: Floats | None  # (learners, learners), Holm-corrected over all pairs
     alpha: float
     left_out: list[str]
+    contrasts: tuple[Contrast, ...] = ()  # none if the baseline was left out
+
+    @property
+    def sets_for_baseline(self) -> int:
+        """How many data sets the tests against the baseline need."""
+        return tests.pairs_needed(max(len(self.learners) - 1, 1), self.alpha)
+
+    @property
+    def sets_for_pairs(self) -> int:
+        return tests.pairs_needed(max(comb(len(self.learners), 2), 1), self.alpha)
 
     def differ(self, a: int, b: int) -> bool:
         """Pairs count only once Friedman's test has found some difference."""
@@ -55,13 +83,12 @@ def comparable(means: Floats) -> tuple[Bools, Bools]:
     return kept, ~lacking[:, :, kept].any(axis=2) & kept.any()
 
 
-def rank(
-    results: Results, measure: Measure, condition: int | None = None, alpha: float = ALPHA
-) -> Ranking:
+def rank(results: Results, focus: Focus, condition: int | None = None) -> Ranking:
     """Under one condition, or over all.
 
     Masked copies of a data set are not independent, so their mean counts as one data set.
     """
+    measure, alpha = focus.measure, focus.alpha
     conditions = list(range(len(results.conditions))) if condition is None else [condition]
     means = results.means(measure.name)[:, conditions]
     kept, complete = comparable(means)
@@ -85,25 +112,54 @@ def rank(
     if not rows:
         return Ranking([], np.empty(0), np.empty(0), 0, None, None, alpha, left_out)
     scores = np.round(rows, 10)  # sums in another order must still tie
-    ranks = ranks_of(-scores if measure.higher_is_better else scores)
+    ranks = tests.ranks_of(-scores if measure.higher_is_better else scores)
     order = np.argsort(ranks.mean(axis=0), kind="stable")
-    scores, ranks = scores[:, order], ranks[:, order]
-    testable = min(scores.shape) >= 2
-    return Ranking(
-        names[kept][order].tolist(),
-        ranks.mean(axis=0),
-        scores.mean(axis=0),
-        len(scores),
-        friedman(ranks) if testable else None,
-        _pairwise(scores) if testable else None,
-        alpha,
-        left_out,
+    scores, ranks, ranked = scores[:, order], ranks[:, order], names[kept][order].tolist()
+    n, k = scores.shape
+    ranking = Ranking(
+        ranked, ranks.mean(axis=0), scores.mean(axis=0), n, None, None, alpha, left_out
     )
+    if k > 1 and n >= ranking.sets_for_pairs:
+        ranking = replace(ranking, friedman=tests.friedman(ranks), p_values=_pairwise(scores))
+    if k > 1 and kept[focus.baseline]:
+        by_name = dict(zip(ranked, scores.T, strict=True))
+        base = by_name.pop(names[focus.baseline])
+        differences = {name: (figures - base).round(10) for name, figures in by_name.items()}
+        contrasts = _contrasts(differences, focus, n >= ranking.sets_for_baseline)
+        ranking = replace(ranking, contrasts=tuple(contrasts))
+    return ranking
+
+
+def _contrasts(differences: dict[str, Floats], focus: Focus, testable: bool) -> Iterator[Contrast]:
+    rows = list(differences.values())
+    p_values = tests.holm(np.array([tests.wilcoxon(row) for row in rows]))
+    # What the test would give if each learner had won wherever it did not tie.
+    least = tests.holm(np.array([tests.wilcoxon(np.abs(row)) for row in rows]))
+    for (name, row), p_value, floor in zip(differences.items(), p_values, least, strict=True):
+        gains = row if focus.measure.higher_is_better else -row
+        untied = gains[gains != 0]
+        verdict: Verdict = "not clear"
+        if not testable:
+            verdict = ""
+        elif floor > focus.alpha:
+            verdict = "too many ties" if len(untied) else "equal on all"
+        elif p_value <= focus.alpha:
+            verdict = "better" if np.sign(untied) @ tests.ranks_of(np.abs(untied)) > 0 else "worse"
+        yield Contrast(
+            name,
+            row,
+            tests.t_margin(tests.variance_of_mean(row), len(row), focus.alpha),
+            int((gains > 0).sum()),
+            int((gains < 0).sum()),
+            float(p_value) if testable and floor <= focus.alpha else np.nan,
+            verdict,
+        )
 
 
 def _pairwise(scores: Floats) -> Floats:
     k = scores.shape[1]
-    raw = [wilcoxon((scores[:, a] - scores[:, b]).round(10)) for a, b in combinations(range(k), 2)]
+    pairs = combinations(scores.T, 2)
+    raw = [tests.wilcoxon((a - b).round(10)) for a, b in pairs]
     p_values = np.ones((k, k))
-    p_values[np.triu_indices(k, 1)] = holm(np.array(raw))
+    p_values[np.triu_indices(k, 1)] = tests.holm(np.array(raw))
     return np.minimum(p_values, p_values.T)

@@ -1,13 +1,14 @@
 """A study's per-fold figures, derived from its stored predictions."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pycore.schema import Floats
+from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.measures.measures import MEASURES
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import score
@@ -29,22 +30,21 @@ class Cell:
     figures: Floats  # (runs x folds, COLUMNS); a failed fold's measures are NaN
     errors: list[str | None]
     notes: list[str]
-    by_gaps: Floats  # (right, tested) weights, by a row's number of gaps
+    by_gaps: Floats  # weights right, tested, and tested squared, by a row's number of gaps
     tested_rows: Floats  # in each fold; the column n_test is their weight, as in Weka
 
     @classmethod
     def of(cls, folds: Iterable[tuple[int, int, Truth, Outcome]], n_features: int) -> "Cell":
         figures, errors, tested_rows, notes = [], [], [], dict[str, None]()
-        by_gaps = np.zeros((2, n_features + 1))
+        by_gaps = np.zeros((3, n_features + 1))
         for run, fold, truth, outcome in folds:
             tested = truth.weights * (truth.actual >= 0)
             scores = {"run": run, "fold": fold, "n_train": truth.n_train, "n_test": tested.sum()}
             if not outcome.error:
                 scores |= score([(truth, outcome)])[1]
                 right = Predictions.pool([(truth, outcome)]).predicted == truth.actual
-                by_gaps += [
-                    np.bincount(truth.gaps, w, n_features + 1) for w in (tested * right, tested)
-                ]
+                for total, w in zip(by_gaps, (tested * right, tested, tested**2), strict=True):
+                    total += np.bincount(truth.gaps, w, n_features + 1)
             figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
             errors.append(outcome.error)
             tested_rows.append(np.count_nonzero(tested))
@@ -66,6 +66,11 @@ class Cell:
     def mean(self, measure: str) -> float:
         values = self.defined(measure)
         return float(values.mean()) if len(values) else np.nan
+
+    @property
+    def test_to_train(self) -> float:
+        """In rows. Weka divides the test rows' weight, so its marks change with its scale."""
+        return float(self.tested_rows.sum() / self["n_train"].sum())
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -90,6 +95,18 @@ class Results:
     @property
     def failures(self) -> dict[tuple[int, int, int], Cell]:
         return {place: cell for place, cell in self.cells.items() if cell.error}
+
+    def only(self, learners: Iterable[str]) -> "Results":
+        """The same study with fewer learners. If its baseline goes, the first takes its place."""
+        kept = list(dict.fromkeys(position_in_study(x, self.learners, "learner") for x in learners))
+        names, baseline = [self.learners[n] for n in kept], self.study["baseline"]
+        study = self.study | {
+            "learners": [self.study["learners"][n] for n in kept],
+            "baseline": baseline if baseline in names else names[0],
+            "not_shown": [name for name in self.learners if name not in names],
+        }
+        cells = {(d, c, n): self.cells[d, c, kept[n]] for d, c, n in places(study)}
+        return replace(self, study=study, cells=cells)
 
     def row_names(self) -> dict[tuple[int, int], str]:
         """A name for each (data set, condition): the Experimenter's idea of a data set."""
@@ -137,10 +154,7 @@ def mark(cell: Cell, base: Cell, measure: str, alpha: float = ALPHA) -> str | No
     paired = np.isfinite(differences)
     if cell.error or base.error or not paired.any():
         return None
-    # Weka divides the test rows' weight by the number of training rows, so its marks change
-    # with the scale of the weights.
-    ratio = base.tested_rows[paired].sum() / base["n_train"][paired].sum()
-    if corrected_t_test(differences[paired], ratio) > alpha:
+    if corrected_t_test(differences[paired], base.test_to_train) > alpha:
         return " "
     return "v" if differences[paired].mean() > 0 else "*"
 

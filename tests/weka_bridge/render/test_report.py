@@ -55,7 +55,8 @@ def test_exports_keep_names_as_text(folder):
     assert "<script>" not in (folder / "table.md").read_text()
     assert set(NAMES) < set(weka_bridge.read(folder / "results.arff").attributes[0].labels)
     assert r"_$\frac$&lt;b&gt;" in (folder / "plots" / "missing-rate.svg").read_text()
-    assert (folder / "plots" / "critical-difference.pdf").read_bytes().startswith(b"%PDF")
+    assert (folder / "plots" / "differences.pdf").read_bytes().startswith(b"%PDF")
+    assert (folder / "plots" / "differences.png").read_bytes().startswith(b"\x89PNG")
 
 
 @needs("pdflatex")

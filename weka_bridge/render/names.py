@@ -1,0 +1,60 @@
+"""Names and figures as they stand in sentences, heads and plots."""
+
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+
+from weka_bridge.measures.measures import Measure
+from weka_bridge.render.tables import one_line
+
+NAMES_LISTED = 6
+
+
+def learner_name(name: str) -> str:
+    """Without Java's packages."""
+    return re.sub(r"\bweka\.(?:[a-z]\w*\.)+", "", name)
+
+
+def distinct(short: Sequence[str]) -> list[str]:
+    """Names that shortening has made alike get their place in the list."""
+    counts = Counter(short)
+    return [f"{name} [{k}]" if counts[name] > 1 else name for k, name in enumerate(short, start=1)]
+
+
+def plot_labels(names: Sequence[str], width: int = 20) -> dict[str, str]:
+    """Each name on one or two short lines, and no two alike."""
+
+    def wrapped(name: str) -> str:
+        lines = textwrap.wrap(one_line(learner_name(name)), width) or [""]
+        return "\n".join(
+            lines if len(lines) < 3 else [lines[0], "…" + " ".join(lines)[3 - width :]]
+        )
+
+    return dict(zip(names, distinct([wrapped(name) for name in names]), strict=True))
+
+
+def listed(names: Sequence[str]) -> str:
+    """a, b and c."""
+    if len(names) > NAMES_LISTED + 1:
+        names = [*names[:NAMES_LISTED], f"{len(names) - NAMES_LISTED:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def is_or_are(names: Sequence[str]) -> str:
+    return f"{listed(names)} {'is' if len(names) == 1 else 'are'}"
+
+
+def spoken(measure: Measure) -> str:
+    """Its name inside a sentence."""
+    label = measure.label.removesuffix(" %")
+    return label[0].lower() + label[1:] if label[1:2].islower() else label
+
+
+def amount(value: float, measure: Measure) -> str:
+    """Its value inside a sentence."""
+    return f"{value:.1f}%" if measure.label.endswith("%") else f"{value:.{measure.decimals}f}"
