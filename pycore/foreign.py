@@ -9,8 +9,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from pycore.base import TableClassifier, TableEstimator
+from pycore.boosters import booster_frame, booster_of, prepare
 from pycore.errors import Refusal, refusing
-from pycore.schema import Floats, Table, Target
+from pycore.schema import Floats, Ints, Table, Target
 from pycore.validation import to_frame
 
 MAX_INDICATOR_CELLS = 200_000_000
@@ -41,7 +42,8 @@ class Foreign(TableClassifier):
     """Runs a classifier that knows nothing of `Table`.
 
     One that encodes categories itself, such as a pipeline that starts with a
-    `ColumnTransformer`, gets a DataFrame; any other gets `one_hot` numbers.
+    `ColumnTransformer`, gets a DataFrame, and so do the three `boosters`.
+    Any other gets `one_hot` numbers.
     """
 
     def __init__(self, estimator: Any) -> None:
@@ -59,27 +61,44 @@ class Foreign(TableClassifier):
             return
         weighted = target.is_weighted and self.uses_weights()
         weights = {"sample_weight": target.weights} if weighted else {}
-        # Labels, not codes: options such as class_weight name them.
-        y = pd.Index(target.labels).to_numpy()[target.codes]
+        # Labels, since options such as class_weight name them. XGBoost takes only 0, 1, 2, ...
+        self.names_ = pd.Index(target.labels)[self.present_]
+        parts = [self.estimator, *self.estimator.get_params(deep=True).values()]
+        if "xgboost" in map(booster_of, parts):
+            self.names_ = pd.RangeIndex(len(self.present_))
+        y = self.names_.to_numpy()[self.present_.searchsorted(target.codes)]
+        self.estimator_ = clone(self.estimator)
+        if booster_of(self.estimator):
+            prepare(self.estimator_, table)
         with refusing():
-            self.estimator_ = clone(self.estimator).fit(self._features(table), y, **weights)
+            self.estimator_.fit(self._features(table), y, **weights)
 
     def _distribution(self, table: Table) -> Floats:
         result = np.zeros((len(table), len(self.class_labels_)))
-        position = pd.Index(self.class_labels_).get_indexer
         if len(self.present_) == 1:
             result[:, self.present_] = 1
-        elif hasattr(self.estimator_, "predict_proba"):
-            with refusing():
-                probabilities = self.estimator_.predict_proba(self._features(table))
-            result[:, position(self.estimator_.classes_)] = probabilities
-        else:
-            with refusing():
+            return result
+        with refusing():
+            if hasattr(self.estimator_, "predict_proba"):
+                classes = getattr(self.estimator_, "classes_", None)
+                order = self._codes(self.names_.sort_values() if classes is None else classes)
+                result[:, order] = self.estimator_.predict_proba(self._features(table))
+            else:
                 predicted = self.estimator_.predict(self._features(table))
-            result[np.arange(len(table)), position(predicted)] = 1
+                result[np.arange(len(table)), self._codes(predicted)] = 1
         return result
 
+    def _codes(self, names: Any) -> Ints:
+        found = self.names_.get_indexer(names := np.ravel(names))
+        if (found < 0).any():
+            raise Refusal(
+                f"It predicted {names.tolist()[found.argmin()]!r}, which is no class of its y."
+            )
+        return self.present_[found]
+
     def _features(self, table: Table) -> Any:
+        if booster_of(self.estimator):
+            return booster_frame(self.estimator, table)
         return to_frame(table) if _reads_categories(self.estimator) else one_hot(table)
 
 

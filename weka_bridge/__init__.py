@@ -18,7 +18,7 @@ _HOMES = {
     "from_frame": "files",
     "WekaClassifier": "jvm.classifier",
     "configure_weka": "jvm.runtime",
-    "learners": "catalogue.notation",
+    "learners": "catalogue.listing",
     "make_learner": "catalogue.notation",
     "compare": "api.compare",
     "evaluate": "api.evaluate",

@@ -11,6 +11,7 @@ from pycore.impute.foreign import as_treatment
 from pycore.impute.simple import MI, Delete
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
+from pycore.tuned import Tuned
 
 
 class Treated(TableClassifier):
@@ -89,7 +90,7 @@ class Treated(TableClassifier):
 
 
 def untreated(model: Any) -> Any:
-    """The learner behind any treatments; the fitted one, once there is one."""
-    while isinstance(model, Treated):
+    """The learner behind any treatments and tuning; the fitted one, once there is one."""
+    while isinstance(model, Treated | Tuned):
         model = getattr(model, "estimator_", model.estimator)
     return model

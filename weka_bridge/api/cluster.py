@@ -8,21 +8,19 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
+from pycore.errors import Refusal
 from pycore.mixture import MixtureClusterer
 from pycore.options import check_options
 from pycore.schema import Table, Target
 from weka_bridge import __version__, files
-from weka_bridge.catalogue.notation import name_and_options, with_options
+from weka_bridge.catalogue.notation import make_clusterer, name_and_options
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.errors import InputError, UsageError, suggestion
+from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.output import PathLike, check_output
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.clusters import Clustering
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render.clusters import section, summary
-
-OURS = ("lgrem", "mem", "grem", "menem", "nnem")
-WEKAS = {"em": "weka.clusterers.EM", "simplekmeans": "weka.clusterers.SimpleKMeans"}
 
 Clusterer = str | MixtureClusterer
 
@@ -117,25 +115,14 @@ def _make(spec: Clusterer, n_clusters: int | None, seed: int | None) -> tuple[st
     if isinstance(spec, MixtureClusterer):
         title, model = " ".join(repr(spec).split()), clone(spec)
     else:
-        name, options = name_and_options(spec)
-        title = f"{name} {options}".strip()
-        if name in WEKAS or "." in name:
-            from weka_bridge.jvm.clusterer import WekaClusterer
-
-            weka = WekaClusterer(WEKAS.get(name, name), options)
-            weka.n_components, weka.random_state = n_clusters, seed
-            return title, weka
-        if name not in OURS:
-            hint = suggestion(name, [*OURS, *WEKAS])
-            raise UsageError(f"There is no clusterer {name!r}. {hint}")
-        model = with_options(name, name.upper(), options)
+        title, model = " ".join(name_and_options(spec)).strip(), make_clusterer(spec)
     if model.n_components is None:
         model.n_components = n_clusters
     if seed is not None and "random_state" not in title.replace("-", "_"):
         model.random_state = seed
     try:
         check_options(model)
-    except ValueError as error:
+    except Refusal as error:
         raise UsageError(f"{title}: {error}") from None
     return title, model
 
@@ -173,7 +160,7 @@ def _fit(name: str, model: Any, table: Table, target: Target | None, data: Datas
     began = time.perf_counter()
     try:
         model.fit_table(table, data.weights)
-    except ValueError as error:
+    except Refusal as error:
         raise InputError(data.source, f"{name}: {error}") from None
     seconds = time.perf_counter() - began
     note(*(f"{name}: {text}" for text in model.notes()))

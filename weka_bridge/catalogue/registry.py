@@ -1,4 +1,4 @@
-"""The one table that names every learner and treatment. Adding one is an entry here."""
+"""The one table that names every learner, treatment and clusterer. Adding one is an entry here."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,7 @@ from weka_bridge.jvm.names import SHORT_NAMES
 
 @dataclass(frozen=True)
 class Entry:
-    class_name: str  # a public name of pycore, or a class of Weka's
+    class_name: str  # a public name of pycore, a class of Weka's, or MODULE:CLASS
     origin: str
     summary: str
     gaps_in_training: str
@@ -15,7 +15,7 @@ class Entry:
 
     @property
     def is_weka(self) -> bool:
-        return self.class_name.startswith("weka.")
+        return self.origin == "Weka"
 
 
 _MARGINALISED = "Left out of the row's likelihood; nothing is filled."
@@ -130,6 +130,31 @@ LEARNERS = {
     ),
 }
 
+# These need the extra "boosters". pycore.boosters gives each the data in its own way.
+BOOSTERS = {
+    "catboost": Entry(
+        "catboost:CatBoostClassifier",
+        "CatBoost",
+        "Boosted symmetric trees, with statistics of the class for labels",
+        "A numeric gap is below every number; a nominal one is a label of its own.",
+        "The same.",
+    ),
+    "lightgbm": Entry(
+        "lightgbm:LGBMClassifier",
+        "LightGBM",
+        "Boosted trees, grown leaf by leaf",
+        _LEARNT_SIDE,
+        "Goes to the learnt side; a number counts as 0 if training had no such gap.",
+    ),
+    "xgboost": Entry(
+        "xgboost:XGBClassifier",
+        "XGBoost",
+        "Boosted trees",
+        _LEARNT_SIDE,
+        "Goes to the learnt side.",
+    ),
+}
+
 _AS_IN_TRAINING = "Filled in the same way, from the training rows."
 
 TREATMENTS = {
@@ -178,6 +203,12 @@ TREATMENTS = {
         "Filled, and a new column marks where the gaps were.",
         "Filled and marked in the same way.",
     ),
+}
+
+CLUSTERERS = {
+    **{name.lower(): name for name in ("LGREM", "MEM", "GREM", "MENEM", "NNEM")},
+    "em": "weka.clusterers.EM",
+    "simplekmeans": "weka.clusterers.SimpleKMeans",
 }
 
 DEFAULT_LEARNERS = ("ila4", "vdt", "lgrem", "blend", *SHORT_NAMES)

@@ -8,7 +8,9 @@ from weka_bridge.cli import console
 
 _HOW_TO = """Options follow the name, in quotes: "ila4 prediction=first", "j48 -C 0.1".
 A treatment goes before any learner: knni+j48.
-Any of Weka's classes is a learner too: "weka.classifiers.lazy.IBk -K 3".
+Braces tune an option inside each fold: "knn n_neighbors={1,5,15}".
+Any scikit-learn classifier or imputer is MODULE:CLASS: "sklearn.svm:SVC C=10", mine:Median+j48.
+ALIAS=LEARNER names it in tables: "pruned=j48 -C 0.1".
 For what a learner's options mean: weka-bridge learners NAME"""
 
 
@@ -19,14 +21,18 @@ def learners(
     format: Annotated[Literal["text", "json"], typer.Option("--format", help="The form.")] = "text",
 ) -> None:
     """List each learner, its options, and what it does with missing values."""
-    from weka_bridge.catalogue import notation
+    from weka_bridge.catalogue import listing
+    from weka_bridge.jvm.names import classifier_names
 
-    entries = notation.learners(name)
+    entries = listing.learners(name)
     if format == "json":
-        console.result(json.dumps(entries, indent=1))
+        console.result(json.dumps(entries, indent=1, default=repr))
         return
     blocks = [_block(entry, in_full=name is not None) for entry in entries]
-    console.result("\n\n".join(blocks if name else [*blocks, _HOW_TO]))
+    if not name:
+        every = f'Weka\'s classifiers, as in "IBk -K 3": {", ".join(classifier_names())}.'
+        blocks += [textwrap.fill(every, 100), _HOW_TO]
+    console.result("\n\n".join(blocks))
 
 
 def _block(entry: dict[str, Any], in_full: bool) -> str:
@@ -39,8 +45,8 @@ def _block(entry: dict[str, Any], in_full: bool) -> str:
     if in_full:
         fields += [(settings.get(key, key), text) for key, text in entry["option_help"].items()]
     else:
-        weka_options = f"those of {entry['class_name']}" if entry["origin"] == "Weka" else "none"
-        fields.append(("Options:", " ".join(settings.values()) or weka_options))
+        others = "none" if entry["class_name"].isidentifier() else f"those of {entry['class_name']}"
+        fields.append(("Options:", " ".join(settings.values()) or others))
     lines = [
         textwrap.fill(
             text or "-", 100, initial_indent=f"  {label:<23} ", subsequent_indent=" " * 26

@@ -104,19 +104,19 @@ class _Reader:
         with self.file.about("runs"):
             if study.n_jobs > MAX_JOBS:
                 raise Refusal(f"this makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
-        for learner in learners:
-            with self.file.about(learner.source):
+        for learner, written in zip(learners, settings["learners"], strict=True):
+            with self.file.about(written):
                 try_options(learner)
         return study
 
     def _learners(self, entries: list[Any]) -> list[Learner]:
         with self.file.about("learners"):
             try:
-                return resolve_learners(entries)
+                return resolve_learners(entries, self.file.path.parent)
             except Refusal:
                 for entry in entries:  # one by one, to find the line of the fault
                     with self.file.about(entry):
-                        resolve_learners([entry])
+                        resolve_learners([entry], self.file.path.parent)
                 raise
 
     def _datasets(self, entry: Any) -> list[Dataset]:

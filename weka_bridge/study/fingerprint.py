@@ -21,8 +21,8 @@ import numpy as np
 import pycore
 from weka_bridge import __version__
 from weka_bridge.catalogue.learner import Learner
-from weka_bridge.jvm.names import class_and_options
-from weka_bridge.jvm.runtime import weka_home, weka_version
+from weka_bridge.jvm.names import class_and_options, package_jars
+from weka_bridge.jvm.runtime import weka_version
 
 LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba")
 
@@ -69,7 +69,7 @@ def _python_versions() -> dict[str, str]:
 
 
 def _weka_packages() -> list[tuple[str, int, int]]:
-    jars = sorted(weka_home().glob("packages/*/*.jar"))
+    jars = package_jars()
     return [(jar.name, jar.stat().st_size, jar.stat().st_mtime_ns) for jar in jars]
 
 
@@ -175,7 +175,7 @@ def _function_parts(function: FunctionType) -> list[Any]:
     enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
     if release := _library(home):
         return [home, function.__qualname__, release, wrapped or enclosed]
-    parts = [function.__defaults__, function.__kwdefaults__, enclosed]
+    parts: list[Any] = [function.__defaults__, function.__kwdefaults__, enclosed]
     steps = list(_steps(function.__code__))
     for n, step in enumerate(steps):
         if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):

@@ -1,7 +1,9 @@
 import pytest
 
+from pycore.errors import Refusal
 from weka_bridge import UsageError, make_learner, read
-from weka_bridge.catalogue.notation import canonical_name, option_defaults
+from weka_bridge.catalogue.classes import find_class, option_defaults
+from weka_bridge.catalogue.notation import canonical_name
 from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
 
 
@@ -48,12 +50,12 @@ def test_any_value_of_any_option_works_or_is_refused_in_words(value):
         for table in (LEARNERS, TREATMENTS)
         for name, entry in table.items()
         if not entry.is_weka
-        for option in option_defaults(entry.class_name)
+        for option in option_defaults(find_class(entry.class_name))
     ]
     refused = 0
     for spec in specs:
         try:
             assert len(make_learner(spec).fit(X, y).predict(X)) == len(y)
-        except ValueError:
+        except Refusal:
             refused += 1
     assert refused

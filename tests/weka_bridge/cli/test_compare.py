@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeClassifier
 import weka_bridge
 from pycore.base import TableClassifier
 from tests.support import shared_files
-from weka_bridge.catalogue.registry import DEFAULT_LEARNERS, LEARNERS, TREATMENTS
+from weka_bridge.catalogue.registry import BOOSTERS, DEFAULT_LEARNERS, LEARNERS, TREATMENTS
 
 
 class Sleeper(ClassifierMixin, BaseEstimator):
@@ -186,7 +186,7 @@ def test_a_huge_identifier_column_is_refused_until_it_is_ignored():
 
 def test_learners_says_what_each_does_with_gaps(cli):
     listing = cli("learners").out
-    count = len(LEARNERS) + len(TREATMENTS)
+    count = len(LEARNERS) + len(BOOSTERS) + len(TREATMENTS)
     assert listing.count("Missing in training") == listing.count("Missing at prediction") == count
     for entry in weka_bridge.learners():
         assert all(entry["option_help"].values()), entry["name"]

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 import weka_bridge
-from weka_bridge.catalogue.notation import option_defaults
+from weka_bridge.catalogue.classes import find_class, option_defaults
 from weka_bridge.catalogue.registry import LEARNERS
 from weka_bridge.jvm.calls import WekaError, using_java
 from weka_bridge.jvm.runtime import java_class
@@ -130,7 +130,7 @@ def test_cross_validation_prints_the_figures_of_evaluate(name, path, cli):
 
 @each_class
 def test_every_option_reaches_python_and_has_its_default(name, data):
-    defaults = option_defaults(LEARNERS[CLASSES[name]].class_name)
+    defaults = option_defaults(find_class(LEARNERS[CLASSES[name]].class_name))
     assert estimator_in(built(name, data)).get_params() == defaults
 
     flags = {key: "S" if key == "random_state" else key.replace("_", "-") for key in defaults}
