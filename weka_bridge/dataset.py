@@ -27,12 +27,31 @@ class Attribute:
     weight: float = 1.0
 
 
+@dataclass(frozen=True)
+class Finding:
+    """Something in a data set that could flatter a learner. `text` says what was done about it."""
+
+    kind: Literal["identifier", "class copy", "subject", "copies", "giveaway"]
+    column: str | None
+    text: str
+    acted: bool
+
+
+@dataclass(frozen=True)
+class Positive:
+    """The class that matters, and the probability from which it is predicted, if one was set."""
+
+    code: int  # its position among the labels
+    threshold: float | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Cells are floats, as in Weka: a label's position, a number or epoch milliseconds.
 
     A gap is NaN. `name` is the file's own name and stands in tables; `relation` need not be
     unique. `notes` says what the reader had to decide, and `options` what it was told.
+    `measures.guards.guarded` sets the last three fields.
     """
 
     name: str
@@ -46,6 +65,9 @@ class Dataset:
     notes: tuple[str, ...] = ()
     is_sparse: bool = False  # in its file; `values` is always dense
     options: ReadOptions = field(default_factory=ReadOptions)
+    findings: tuple[Finding, ...] = ()
+    groups: Ints | None = None  # rows with one number stay in one fold
+    positive: Positive | None = None
 
     def __post_init__(self) -> None:
         if self.class_index is not None and self.class_index < 0:
@@ -97,7 +119,8 @@ class Dataset:
         return replace(self, ignored=tuple(sorted({*self.ignored, *map(self.position, columns)})))
 
     def take(self, rows: Ints | Bools) -> "Dataset":
-        return replace(self, values=self.values[rows], weights=self.weights[rows])
+        groups = None if self.groups is None else self.groups[rows]
+        return replace(self, values=self.values[rows], weights=self.weights[rows], groups=groups)
 
     @cached_property
     def features(self) -> list[int]:
@@ -143,7 +166,8 @@ class Dataset:
                 "Choose another class with -c NAME."
             )
         codes = np.nan_to_num(self.values[:, self.class_position], nan=-1).astype(np.intp)
-        return Target(attribute.name, attribute.labels, codes, self.weights, self._layout())
+        layout = self._layout()
+        return Target(attribute.name, attribute.labels, codes, self.weights, layout, self.groups)
 
     def _layout(self) -> FileLayout:
         after = sum(j > self.class_position for j in self.features)

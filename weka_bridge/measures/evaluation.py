@@ -1,14 +1,19 @@
-"""Weka's evaluation measures, computed once for every learner. 0/0 is NaN.
+"""Weka's evaluation measures and a few more, computed once for every learner. 0/0 is NaN.
 
-Sums run in row order, as Weka's do: another order can flip a digit that is printed.
+Rows give totals, and totals give measures. Sums run in row order, as Weka's do.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from pycore.schema import Bools, Floats
+from pycore.schema import Floats
+from weka_bridge.dataset import Positive
+from weka_bridge.measures.areas import ClassCurves, ordered_sum
 from weka_bridge.measures.predictions import Predictions
+
+# A total is one number, or one for each class. A last axis may hold many samples' totals at once.
+Totals = dict[str, Floats]
 
 LOG_LOSS_FLOOR = 1e-15
 PER_CLASS = (
@@ -39,65 +44,103 @@ def evaluate_predictions(predictions: Predictions) -> Evaluation:
     scored = known & (predicted >= 0)
     cells = actual[scored] * k + predicted[scored]
     confusion = np.bincount(cells, weights[scored], minlength=k * k).reshape(k, k).astype(float)
-    is_class = actual[:, None] == np.arange(k)
-
-    total = _sum(weights[known])
-    measures = {"instances": total, "ignored": _sum(weights[~known])}
-    for name, rows in (
-        ("correct", scored & (actual == predicted)),
-        ("incorrect", scored & (actual != predicted)),
-        ("unclassified", known & ~scored),
-    ):
-        measures[name] = _sum(weights[rows])
-        measures[f"pct_{name}"] = 100 * measures[name] / total
-    measures["kappa"] = _kappa(confusion)
-
-    def errors(estimates: Floats, among: Floats) -> tuple[Floats, Floats]:
-        difference = (estimates - is_class)[scored].T
-        absolute = _sum(weights[scored] * _sum(np.abs(difference)) / k)
-        return absolute / among, np.sqrt(_sum(weights[scored] * _sum(difference**2) / k) / among)
-
-    mae, rmse = errors(predictions.probabilities, total - measures["unclassified"])
-    prior_mae, prior_rmse = errors(predictions.priors, total)
-    measures |= {"mae": mae, "rmse": rmse}
-    measures |= {"rae": 100 * mae / prior_mae, "rrse": 100 * rmse / prior_rmse}
-
-    per_class = _rates(confusion) | _areas(predictions.probabilities, is_class, weights)
-    class_weights = _sum(confusion.T)
-    present = class_weights > 0
-    for name, values in per_class.items():
-        measures[f"weighted_{name}"] = _sum((values * class_weights)[present]) / _sum(class_weights)
-
-    # Not Weka's. Unclassified rows count against the learner in both.
-    with_class = np.bincount(actual[known], weights[known], minlength=k)
-    recalls = (np.diag(confusion) / with_class)[with_class > 0]
-    measures["balanced_accuracy"] = 100 * _sum(recalls) / len(recalls)
-    chances = np.maximum(predictions.probabilities[is_class], LOG_LOSS_FLOOR)
-    measures["log_loss"] = _sum(weights[known] * np.log(1 / chances)) / total
+    totals = {name: ordered_sum(terms) for name, terms in row_terms(predictions).items()}
+    totals |= _class_totals(confusion) | ClassCurves(predictions).areas()
+    totals["with_class"] = np.bincount(actual[known], weights[known], minlength=k).astype(float)
+    per_class, measures = measures_of(totals, predictions.positive)
     floats = {name: float(value) for name, value in measures.items()}
     return Evaluation(predictions.labels, confusion, per_class, floats)
 
 
-def _sum(values: Floats) -> Floats:
-    """Along the first axis, strictly in order."""
-    return values.cumsum(axis=0)[-1] if len(values) else values.sum(axis=0)
+def row_terms(predictions: Predictions) -> dict[str, Floats]:
+    """What each row adds to those totals that are not kept by class."""
+    actual, weights, predicted = predictions.actual, predictions.weights, predictions.predicted
+    k = len(predictions.labels)
+    known = actual >= 0
+    scored = known & (predicted >= 0)
+    is_class = actual[:, None] == np.arange(k)
+    terms = {
+        "instances": weights * known,
+        "ignored": weights * ~known,
+        "correct": weights * (scored & (actual == predicted)),
+        "incorrect": weights * (scored & (actual != predicted)),
+        "unclassified": weights * (known & ~scored),
+    }
+    for whose, estimates in (("", predictions.probabilities), ("prior_", predictions.priors)):
+        difference = (estimates - is_class).T
+        terms[f"{whose}absolute"] = weights * scored * ordered_sum(np.abs(difference)) / k
+        terms[f"{whose}squared"] = weights * scored * ordered_sum(difference**2) / k
+
+    # Not Weka's. Unclassified rows count against the learner in both.
+    chances = np.maximum((predictions.probabilities * is_class).sum(axis=1), LOG_LOSS_FLOOR)
+    terms["log_loss"] = weights * known * np.log(1 / chances)
+    squares = (predictions.probabilities - is_class) ** 2
+    briers = squares[:, predictions.positive.code] if predictions.positive else squares.sum(axis=1)
+    brier_of_none = 1.0  # or a negative row that is left unclassified would be perfect
+    terms["brier"] = weights * known * np.where(scored, briers, brier_of_none)
+    return terms
 
 
-def _kappa(confusion: Floats) -> Floats:
-    total = _sum(confusion.ravel())
-    chance = _sum(_sum(confusion.T) * _sum(confusion)) / (total * total)
-    observed = _sum(np.diag(confusion)) / total
-    return (observed - chance) / (1 - chance) if chance < 1 else np.ones(())
+def measures_of(totals: Totals, positive: Positive | None) -> tuple[Totals, Totals]:
+    """Each class's measures, and the overall ones."""
+    total = totals["instances"]
+    measures = {"instances": total, "ignored": totals["ignored"]}
+    for name in ("correct", "incorrect", "unclassified"):
+        measures |= {name: totals[name], f"pct_{name}": 100 * totals[name] / total}
+    measures["kappa"] = _kappa(totals)
+
+    classified = total - totals["unclassified"]
+    mae, rmse = totals["absolute"] / classified, np.sqrt(totals["squared"] / classified)
+    measures |= {"mae": mae, "rae": 100 * mae / (totals["prior_absolute"] / total)}
+    measures |= {"rmse": rmse, "rrse": 100 * rmse / np.sqrt(totals["prior_squared"] / total)}
+
+    per_class = _rates(totals) | {name: totals[name] for name in ("roc_area", "prc_area")}
+    sizes = totals["actual"]
+    for name, values in per_class.items():
+        weighted = ordered_sum(np.where(sizes > 0, values * sizes, 0))
+        measures[f"weighted_{name}"] = weighted / ordered_sum(sizes)
+        measures[f"first_class_{name}"] = values[0]
+
+    # Not Weka's. Unclassified rows count against the learner.
+    present = totals["with_class"] > 0
+    recalls = totals["tp"] / totals["with_class"]
+    balanced = 100 * ordered_sum(np.where(present, recalls, 0)) / present.sum(axis=0)
+    measures["balanced_accuracy"] = balanced
+    measures |= {name: totals[name] / total for name in ("log_loss", "brier")}
+    if positive:
+        c, tn = positive.code, totals["tn"][positive.code]
+        negatives = ordered_sum(np.delete(totals["with_class"], c, axis=0))
+        measures |= {"sensitivity": recalls[c], "specificity": tn / negatives}
+        measures |= {"ppv": per_class["precision"][c], "npv": tn / (tn + totals["fn"][c])}
+    return per_class, measures
 
 
-def _rates(confusion: Floats) -> dict[str, Floats]:
+def _class_totals(confusion: Floats) -> Totals:
     tp = np.diag(confusion)
     errors = confusion - np.diag(tp)
-    fp, fn = _sum(errors), _sum(errors.T)
-    # Summed without subtracting, so that "no such rows" is exactly zero.
     others = 1 - np.eye(len(tp))
-    tn = _sum((confusion @ others) * others)
-    precision, recall = tp / _sum(confusion), tp / _sum(confusion.T)
+    return {
+        "tp": tp,
+        "fp": ordered_sum(errors),
+        "fn": ordered_sum(errors.T),
+        # Summed without subtracting, so that "no such rows" is exactly zero.
+        "tn": ordered_sum((confusion @ others) * others),
+        "actual": ordered_sum(confusion.T),
+        "predicted": ordered_sum(confusion),
+        "scored": ordered_sum(confusion.ravel()),
+    }
+
+
+def _kappa(totals: Totals) -> Floats:
+    total = totals["scored"]
+    chance = ordered_sum(totals["actual"] * totals["predicted"]) / (total * total)
+    observed = ordered_sum(totals["tp"]) / total
+    return np.where(chance < 1, (observed - chance) / (1 - chance), 1.0)
+
+
+def _rates(totals: Totals) -> Totals:
+    tp, fp, fn, tn = (totals[name] for name in ("tp", "fp", "fn", "tn"))
+    precision, recall = tp / totals["predicted"], tp / totals["actual"]
     both_zero = (precision == 0) & (recall == 0)
     return {
         "tp_rate": recall,
@@ -107,23 +150,3 @@ def _rates(confusion: Floats) -> dict[str, Floats]:
         "f_measure": np.where(both_zero, 0, 2 * precision * recall / (precision + recall)),
         "mcc": (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
     }
-
-
-def _areas(probabilities: Floats, is_class: Bools, weights: Floats) -> dict[str, Floats]:
-    """Under each class's ROC and PRC curves. As in Weka, a missing class is a negative."""
-    order = np.argsort(-probabilities, axis=0)
-    columns = np.arange(probabilities.shape[1])
-    scores, positive = probabilities[order, columns], is_class[order, columns]
-    is_threshold = np.ones(scores.shape, dtype=bool)  # the last of each run of equal scores
-    is_threshold[:-1] = scores[:-1] != scores[1:]
-
-    def curve(rows: Bools) -> tuple[Floats, Floats]:
-        """The weight at or above each threshold, and the same one threshold earlier."""
-        reached = np.maximum.accumulate((weights[order] * rows).cumsum(axis=0) * is_threshold)
-        return reached, np.concatenate([np.zeros((1, len(columns))), reached[:-1]])
-
-    (tp, tp_before), (fp, fp_before) = curve(positive), curve(~positive)
-    beaten = fp[-1] - fp + 0.5 * (fp - fp_before)
-    roc = _sum((tp - tp_before) * beaten) / (tp[-1] * fp[-1])
-    prc = _sum(np.where(tp > 0, tp / (tp + fp) * (tp / tp[-1] - tp_before / tp[-1]), 0))
-    return {"roc_area": roc, "prc_area": np.where(prc == 0, np.nan, prc)}

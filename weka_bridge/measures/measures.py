@@ -38,6 +38,12 @@ MEASURES = {
         Measure("weighted_mcc", "MCC", "Weighted_avg_matthews_correlation", 3, True),
         Measure("weighted_roc_area", "ROC area", "Weighted_avg_area_under_ROC", 3, True),
         Measure("weighted_prc_area", "PRC area", "Weighted_avg_area_under_PRC", 3, True),
+        # For the positive class against all others.
+        Measure("sensitivity", "Sensitivity", "Sensitivity", 3, True),
+        Measure("specificity", "Specificity", "Specificity", 3, True),
+        Measure("ppv", "PPV", "Positive_predictive_value", 3, True),
+        Measure("npv", "NPV", "Negative_predictive_value", 3, True),
+        Measure("brier", "Brier score", "Brier_score", 4, False),
         # The Experimenter's figures for one class, by default the first.
         Measure("first_class_tp_rate", "TP rate, first class", "True_positive_rate", 3, True),
         Measure("first_class_fp_rate", "FP rate, first class", "False_positive_rate", 3, False),
@@ -57,6 +63,8 @@ MEASURES = {
         Measure("pct_decided_by_rule", "Decided by a rule %", "Percent_decided_by_rule", 2, True),
     )
 }
+
+NEED_POSITIVE = ("sensitivity", "specificity", "ppv", "npv")
 
 _ALIASES = {
     "accuracy": "pct_correct",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.schema import Floats, Ints
+from weka_bridge.dataset import Positive
 from weka_bridge.run.outcome import Outcome, Truth
 
 
@@ -18,6 +19,7 @@ class Predictions:
     weights: Floats
     probabilities: Floats
     priors: Floats
+    positive: Positive | None = None
 
     @classmethod
     def pool(cls, folds: Sequence[tuple[Truth, Outcome]]) -> "Predictions":
@@ -31,10 +33,22 @@ class Predictions:
             np.concatenate([truth.weights for truth, _ in folds]),
             np.concatenate([np.asarray(outcome.probabilities) for _, outcome in folds]),
             np.concatenate([priors(truth) for truth, _ in folds]),
+            folds[0][0].positive,
         )
 
     @property
     def predicted(self) -> Ints:
-        """The first most probable class; -1, unclassified, where all are zero."""
-        best = self.probabilities.argmax(axis=1)
-        return np.where(self.probabilities.max(axis=1) > 0, best, -1)
+        return decide(self.probabilities, self.positive)
+
+
+def decide(probabilities: Floats, positive: Positive | None = None) -> Ints:
+    """The first most probable class; -1, unclassified, where all are zero.
+
+    With a threshold it is the positive class from that probability on, and else the best other.
+    """
+    merits = probabilities
+    if positive and positive.threshold is not None:
+        merits = probabilities.copy()
+        reached = probabilities[:, positive.code] >= positive.threshold
+        merits[:, positive.code] = np.where(reached, np.inf, -np.inf)
+    return np.where(probabilities.max(axis=1) > 0, merits.argmax(axis=1), -1)

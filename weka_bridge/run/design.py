@@ -8,7 +8,7 @@ import numpy as np
 from pycore.missingness import MECHANISMS, draw_mask
 from pycore.schema import Table, Target
 from weka_bridge.catalogue.learner import Learner
-from weka_bridge.dataset import Dataset
+from weka_bridge.dataset import Dataset, Positive
 from weka_bridge.errors import InputError, UsageError, suggestion
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Truth
@@ -52,7 +52,13 @@ class Fold:
 
     @classmethod
     def of(
-        cls, train_from: Table, test_from: Table, target: Target, split: Split, rate: float = 0.0
+        cls,
+        train_from: Table,
+        test_from: Table,
+        target: Target,
+        split: Split,
+        rate: float = 0.0,
+        positive: Positive | None = None,
     ) -> "Fold":
         learnt, test = target.take(split.train), test_from.take(split.test)
         truth = Truth(
@@ -63,6 +69,8 @@ class Fold:
             np.isnan(test.values).sum(axis=1),
             learnt.class_weights(),
             len(split.train),
+            target.take(split.test).groups,
+            positive,
         )
         return cls(train_from.take(split.train), learnt, test, truth, rate)
 
@@ -124,7 +132,9 @@ def make_folds(
         raise InputError(data.source, str(error)) from None
     train_from = table if masking.where == "test" else masked
     test_from = table if masking.where == "train" else masked
-    return (Fold.of(train_from, test_from, target, split, achieved) for split in splits)
+    return (
+        Fold.of(train_from, test_from, target, split, achieved, data.positive) for split in splits
+    )
 
 
 def _masked(table: Table, masking: Masking, seed: int) -> tuple[Table, float]:

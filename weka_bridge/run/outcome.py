@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from pycore.schema import Floats, Ints
+from weka_bridge.dataset import Positive
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +18,8 @@ class Truth:
     gaps: Ints  # missing features per row
     train_class_weights: Floats
     n_train: int
+    groups: Ints | None = None  # rows with one number count as one case, as a patient's do
+    positive: Positive | None = None
 
 
 @dataclass(frozen=True, eq=False)
