@@ -9,6 +9,7 @@ from weka_bridge.errors import UsageError
 _FORMATS = ("csv", "json", "arff")
 
 
+@options.uses_java
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that train wrote.")],
     data: options.Data,

@@ -18,7 +18,7 @@ def train(
             "-d",
             "--output",
             metavar="MODEL",
-            help="The file to write: NAME.wbm, or NAME.model for one of Weka's learners.",
+            help="The file to write: NAME.wbm, or NAME.model for Weka itself to open.",
         ),
     ],
     **reading: Any,

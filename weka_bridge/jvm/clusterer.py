@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from pycore.schema import Floats, Table
-from weka_bridge.jvm.calls import WekaError, using_java
+from weka_bridge.jvm.calls import WekaError, long_call, using_java
 from weka_bridge.jvm.runtime import java_class
 from weka_bridge.jvm.schemes import new_scheme
 from weka_bridge.jvm.transfer import attribute_of, fill, header
@@ -42,10 +42,10 @@ class WekaClusterer:
         self.model_ = model = self._untrained()
         self.is_weighted_ = bool((weights != 1).any())
         with using_java():
-            model.buildClusterer(self._instances(table, weights))
+            long_call(model, "buildClusterer", self._instances(table, weights))
             self.n_components_ = int(model.numberOfClusters())
-        # Anew, as a clusterer may have changed the rows that it was given.
-        self.labels_ = np.array([self._cluster_of(row) for row in self._instances(table, weights)])
+            # Anew, as a clusterer may have changed the rows that it was given.
+            self.labels_ = np.array(list(map(self._cluster_of, self._instances(table, weights))))
         return self
 
     def _cluster_of(self, row: Any) -> int:

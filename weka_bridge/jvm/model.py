@@ -28,30 +28,26 @@ class WekaModel:
 
     def untrained(self) -> Any:
         """A new Java classifier. Raises if Weka knows neither the class nor an option."""
-        name, options = class_and_options(self.scheme)
         with using_java():
-            more = self.options
-            if not isinstance(more, str):
-                more = str(java_class("weka.core.Utils").joinOptions(list(map(str, more))))
-            return _template(name, f"{options} {more}".strip()).getObject()
+            return _template(*self._class_and_options()).getObject()
+
+    def _class_and_options(self) -> tuple[str, str]:
+        name, options = class_and_options(self.scheme)
+        more = self.options
+        if not isinstance(more, str):
+            more = str(java_class("weka.core.Utils").joinOptions(list(map(str, more))))
+        return name, f"{options} {more}".strip()
 
     def _fit(self, table: Table, target: Target) -> None:
         model, self.layout_ = self.untrained(), target.layout
         with using_java():
-            long_call(
-                model, "buildClassifier", self._rows(model, table, target.codes, target.weights)
-            )
+            self.header_ = self._header(model)
+            long_call(model, "buildClassifier", self._rows(table, target.codes, target.weights))
         self.model_ = model
 
-    @property
-    @using_java()
-    def header_(self) -> Any:
-        return self._header(self.model_)
-
-    def _rows(self, model: Any, table: Table, codes: Ints, weights: Floats) -> Any:
-        empty = self._header(model)
-        values = with_class(table, codes, int(empty.classIndex()))
-        return fill(empty, values, weights, self.layout_.is_sparse)
+    def _rows(self, table: Table, codes: Ints, weights: Floats) -> Any:
+        values = with_class(table, codes, int(self.header_.classIndex()))
+        return fill(self.header_, values, weights, self.layout_.is_sparse)
 
     def _header(self, model: Any) -> Any:
         """The attributes, laid out as in their file."""
@@ -66,7 +62,7 @@ class WekaModel:
 
     def _distribution(self, table: Table) -> Floats:
         with using_java():
-            rows = self._rows(self.model_, table, np.full(len(table), -1), np.ones(len(table)))
+            rows = self._rows(table, np.full(len(table), -1), np.ones(len(table)))
             if isinstance(self.model_, java_class("weka.core.BatchPredictor")):
                 chances = np.array(long_call(self.model_, "distributionsForInstances", rows))
             else:
@@ -133,7 +129,5 @@ class BareWekaModel(WekaModel):
 @lru_cache(maxsize=64)
 def _template(class_name: str, options: str) -> Any:
     """Copying a classifier, as Weka's evaluation does, is cheaper than parsing its options."""
-    if "." not in class_name:
-        raise WekaError(f"{class_name!r} is not a class name or one of {', '.join(SHORT_NAMES)}.")
     scheme = new_scheme(class_name, options, "weka.classifiers.Classifier")
     return java_class("weka.core.SerializedObject")(scheme)

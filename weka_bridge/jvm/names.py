@@ -21,6 +21,10 @@ SHORT_NAMES = {
 # Deeper packages hold the parts of classifiers, such as kernels.
 _CLASSIFIER = re.compile(r"weka\.classifiers\.(?!evaluation)(meta\.nestedDichotomies|\w+)\.\w+")
 
+_SCHEME = re.compile(
+    r"weka\.(attributeSelection|classifiers|clusterers|filters|core\.(neighbours|\w+Distance$))"
+)
+
 # These predict only numbers, or only apply a saved model; they may still serve inside another.
 _NOT_OFFERED = {
     "AdditiveRegression",
@@ -57,9 +61,13 @@ def classifier_names() -> dict[str, str]:
     return {name: full for name in sorted(found, key=str.lower) if (full := full_class_name(name))}
 
 
-def all_classes() -> list[str]:
-    """Every class in Weka and its packages, whatever its kind."""
-    return [name for jar in _jars() for name in _classes_in(jar)]
+def scheme_classes() -> list[str]:
+    """What an option may name, in Weka and its packages: also filters, kernels and searches."""
+    return [name for jar in _jars() for name in _classes_in(jar) if _SCHEME.match(name)]
+
+
+def is_wekas_own(class_name: str) -> bool:
+    return class_name in _classes_in(class_path()[0])
 
 
 def matches(name: str, classes: Iterable[str]) -> list[str]:

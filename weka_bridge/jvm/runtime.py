@@ -1,5 +1,6 @@
 """Which Weka and which Java to run, and starting them once per process."""
 
+import locale
 import logging
 import multiprocessing
 import os
@@ -27,6 +28,20 @@ _sharers = 1  # how many JVMs share the default half of the memory
 
 _OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # for Weka's package loader
 
+# Java takes the process for its own unless it is told otherwise.
+_AS_A_GUEST = (
+    # Without a launcher's name, Java puts guard pages 1 MB down the main thread's stack, where
+    # any deep call of the user's, such as OpenBLAS's, then crashes. With one it asks the system
+    # where each stack really ends.
+    "-Dsun.java.launcher=weka-bridge",
+    "-Xrs",  # signals stay Python's: JPype's own handler crashes on SIGTERM
+    "-XX:-MaxFDLimit",  # it would raise the limit on open files
+    "-XX:-UsePerfData",  # it would leave a folder among the temporary files
+    "-Xlog:disable",  # these two keep its own messages out of standard output
+    "-XX:+DisplayVMOutputToStderr",
+    "--enable-native-access=ALL-UNNAMED",
+)
+
 # JPype wraps each Java class and method on first use, and crashes if two threads do so at once.
 lock = threading.RLock()
 _started_in: int | None = None  # a process id
@@ -53,7 +68,7 @@ def configure_weka(
     if java_home:
         _jvm_library(Path(java_home))
     if max_heap:
-        _heap_flag(max_heap)
+        tuning.heap_flag(max_heap)
     _chosen().update(changed)
 
 
@@ -157,22 +172,17 @@ def _start_jvm() -> None:
 
     if not jpype.isJVMStarted():
         _version_in(class_path()[0])
-        heap = settings().get("max_heap")
+        users_locale = locale.setlocale(locale.LC_ALL)
         jpype.startJVM(
             *_weka_flags(),
-            _heap_flag(heap) if heap else f"-XX:MaxRAMPercentage={_heap_percent():.2f}",
-            "-XX:CompressedClassSpaceSize=128m",  # the usual 1g counts against `ulimit -v`
-            *tuning.flags(),
-            "-Xlog:disable",  # it would write among the results
-            "-XX:-UsePerfData",
-            "-Xrs",  # signals stay Python's: JPype's own handler crashes on SIGTERM
-            "-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1",  # see transfer.py
-            "--enable-native-access=ALL-UNNAMED",
+            *_AS_A_GUEST,
+            *tuning.flags(settings().get("max_heap"), _sharers),
             jvmpath=str(_jvm_library(_java_home())),
             classpath=[str(jar) for jar in class_path()],
             convertStrings=True,  # as the wrapper's classes expect
             interrupt=False,
         )
+        locale.setlocale(locale.LC_ALL, users_locale)
         # Its next call attaches this thread again as a daemon, which exit does not wait for.
         _cached_class("java.lang.Thread").detach()
         _tell_wrapper()
@@ -228,26 +238,6 @@ def _jvm_library(home: Path) -> Path:
     if not library.is_file():
         raise InputError(home, "no Java is installed here. Name the home of Java 17 or later.")
     return library
-
-
-def _heap_percent() -> float:
-    """Of the machine's memory: half, shared among workers; and within a third of `ulimit -v`."""
-    percent = 50 / _sharers
-    if sys.platform == "linux":
-        import resource
-
-        cap = resource.getrlimit(resource.RLIMIT_AS)[0]
-        if cap != resource.RLIM_INFINITY:
-            memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-            return min(percent, 100 * cap / 3 / memory)
-    return percent
-
-
-def _heap_flag(size: str) -> str:
-    match = re.fullmatch(r"(\d+)([mg])b?", size.lower())
-    if not match or int(match[1]) < (32 if match[2] == "m" else 1):
-        raise UsageError(f"{size!r} is no heap size. Give 32m or more, as in --max-heap 8g.")
-    return f"-Xmx{match[1]}{match[2]}"
 
 
 def _is_running() -> bool:

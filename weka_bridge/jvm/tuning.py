@@ -4,14 +4,10 @@ Java's defaults assume spare cores for both. scripts/bench_main.py measures what
 """
 
 import os
+import re
 import sys
 
-SHORT_WORK = "WEKA_BRIDGE_SHORT_WORK"  # in the environment, so that worker processes inherit it
-SHORT_WORK_CELLS = 300_000
-
-is_one_command = False  # whether the process ends with the present command
-
-_QUICK_COMPILER = ("TieredStopAtLevel=1", "+UseSerialGC")
+from weka_bridge.errors import UsageError
 
 # Weka's loops gain little from these passes, which take two thirds of the compiler's time.
 _THRIFTY_COMPILER = (
@@ -31,9 +27,6 @@ _THRIFTY_COMPILER = (
 )
 _COLLECTOR = (
     "+UseParallelGC",
-    # New objects get a fixed space: touching fresh memory costs more than collecting.
-    "InitialRAMPercentage=3",
-    "-UseAdaptiveSizePolicy",
     # What survives one collection is a model, so it is copied once and no more.
     "MaxTenuringThreshold=0",
     "SurvivorRatio=100",
@@ -42,17 +35,35 @@ _COLLECTOR = (
 )
 
 
-def expect_work(cells: int) -> None:
-    """Say, before Java starts, how many cells all of Weka's jobs will learn from together.
+def flags(max_heap: str | None, sharers: int) -> list[str]:
+    """For one of `sharers` JVMs that run at once."""
+    heap = heap_flag(max_heap) if max_heap else f"-XX:MaxRAMPercentage={_heap_percent(sharers):.2f}"
+    # Java refuses two collectors, so a user's own choice of flags goes before ours.
+    users = "".join(os.environ.get(x, "") for x in ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS"))
+    chosen = () if "-XX:" in users else (*_THRIFTY_COMPILER, *_COLLECTOR)
+    return [
+        heap,
+        "-XX:CompressedClassSpaceSize=128m",  # the usual 1g counts against `ulimit -v`
+        "-XX:+IgnoreUnrecognizedVMOptions",  # --java-home may name a Java that lacks some
+        *(f"-XX:{flag}" for flag in chosen),
+    ]
 
-    A very short command never wins back the optimising compiler's time. A user's own process
-    may go on to anything, so there it always stays on.
-    """
-    if is_one_command and cells < SHORT_WORK_CELLS:
-        os.environ[SHORT_WORK] = "1"
+
+def _heap_percent(sharers: int) -> float:
+    """Of the machine's memory: half, shared among workers; and within a third of `ulimit -v`."""
+    percent = 50 / sharers
+    if sys.platform == "linux":
+        import resource
+
+        cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+        if cap != resource.RLIM_INFINITY:
+            memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+            return min(percent, 100 * cap / 3 / memory)
+    return percent
 
 
-def flags() -> list[str]:
-    chosen = _QUICK_COMPILER if os.environ.get(SHORT_WORK) else (*_THRIFTY_COMPILER, *_COLLECTOR)
-    # --java-home may name a Java that lacks some of them.
-    return [f"-XX:{flag}" for flag in ("+IgnoreUnrecognizedVMOptions", *chosen)]
+def heap_flag(size: str) -> str:
+    match = re.fullmatch(r"(\d+)([mg])b?", size.lower())
+    if not match or int(match[1]) < (32 if match[2] == "m" else 1):
+        raise UsageError(f"{size!r} is no heap size. Give 32m or more, as in --max-heap 8g.")
+    return f"-Xmx{match[1]}{match[2]}"

@@ -10,12 +10,15 @@ from sklearn.utils.validation import check_is_fitted
 from pycore.base import TableEstimator
 from pycore.schema import Column
 from weka_bridge import __version__
+from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.dataset import Attribute, Dataset, Kind
-from weka_bridge.errors import InputError
+from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.output import PathLike, atomic, check_output
 from weka_bridge.models import archive
 from weka_bridge.models.layout import UnknownPartError
+from weka_bridge.models.refitting import refit
 from weka_bridge.models.state import StateReader, StateWriter
+from weka_bridge.progress import note
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class SavedModel:
 def save(estimator: Any, path: PathLike) -> None:
     """Write a fitted estimator to a file, whole or not at all.
 
-    A `WekaClassifier` is written as Weka's own .model, for Weka to open.
+    A `WekaClassifier` is written as Weka's own .model, unless the path ends in .wbm.
 
     Examples
     --------
@@ -41,12 +44,25 @@ def save(estimator: Any, path: PathLike) -> None:
     """
     path = check_output(path)
     check_is_fitted(estimator)
-    if hasattr(estimator, "untrained"):
+    if is_wekas_own_file(estimator, path):
         from weka_bridge.jvm.saving import write_weka_model
 
         write_weka_model(estimator.model_, estimator.header_, path)
     else:
         write_model(SavedModel(estimator), path)
+
+
+def is_wekas_own_file(estimator: Any, path: PathLike) -> bool:
+    """Whether this estimator, under this name, becomes a .model for Weka to open."""
+    ending = Path(path).suffix.lower()
+    if is_weka(estimator):
+        return ending != ".wbm"
+    if ending == ".model" and any(map(is_weka, estimator.get_params().values())):
+        raise UsageError(
+            "Weka's own .model cannot hold a treatment or a Python learner. Name the file "
+            "NAME.wbm, or use Weka's FilteredClassifier."
+        )
+    return False
 
 
 def load(path: PathLike) -> Any:
@@ -81,6 +97,8 @@ def to_bytes(model: SavedModel, *, compress: bool = True) -> bytes:
         "columns": encoder.columns,
         "arrays": encoder.arrays,
     }
+    if "WekaClassifier" in encoder.versions:
+        note("The model holds its training rows: loading it trains Weka's learner on them again.")
     return archive.pack(document, b"".join(encoder.buffers), compress=compress)
 
 
@@ -95,7 +113,11 @@ def from_bytes(content: bytes, source: PathLike = "the model") -> SavedModel:
         if not all(isinstance(column, Column) for column in estimator.columns_):
             raise ValueError("its columns are not columns")
         header = document["header"]
-        return SavedModel(estimator, None if header is None else _header_from_json(header))
+        model = SavedModel(estimator, None if header is None else _header_from_json(header))
+        refit(decoder.weka_learners, source)
+        return model
+    except (InputError, MemoryError):
+        raise
     except UnknownPartError as part:
         raise InputError(
             source,

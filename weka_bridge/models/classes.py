@@ -6,6 +6,8 @@ its right side. What each one keeps is declared in the class: see `pycore.stored
 
 CLASSES = {
     "Column": "pycore.schema.Column",
+    "FileLayout": "pycore.schema.FileLayout",
+    "WekaClassifier": "weka_bridge.jvm.classifier.WekaClassifier",
     "Blend": "pycore.ensemble.blend.Blend",
     "blend.GapForest": "pycore.ensemble.forest.GapForest",
     "blend.Filler": "pycore.ensemble.ridge.GaussianFill",

@@ -69,6 +69,8 @@ class StateWriter:
         return [value if type(value) in _PLAIN else self.encode(value) for value in values]
 
     def _state(self, name: str, value: Any) -> dict[str, Any]:
+        if name == "WekaClassifier":
+            value.prepare_saving()
         layout = layout_of(type(value))
         self.versions[name] = layout.version
         return {field: self.encode(item) for field, item in layout.fields_of(value).items()}
@@ -97,6 +99,7 @@ class StateReader:
     def __init__(
         self, versions: dict[str, int], columns: list[Any], arrays: list[Any], buffer: bytes
     ) -> None:
+        self.weka_learners: list[Any] = []  # they work only once they are fitted again
         self._versions = versions
         self._arrays = _split(buffer, arrays)
         self._columns: list[Column] = []
@@ -132,6 +135,8 @@ class StateReader:
             return kind(**state)
         made = object.__new__(kind)
         vars(made).update(state)
+        if name == "WekaClassifier":
+            self.weka_learners.append(made)
         return made
 
 
@@ -153,11 +158,6 @@ def _stored_name(kind: type) -> str | None:
 
 
 def _needs_a_pickle(kind: type) -> UsageError:
-    if kind.__name__ == "WekaClassifier":
-        return UsageError(
-            "A Weka learner cannot be saved inside a Python learner or after a treatment: that "
-            "would need a pickle. Save it alone, or wrap it in Weka's own FilteredClassifier."
-        )
     return UsageError(
         f"{kind.__name__} cannot be saved without a pickle, which could run any code when loaded. "
         "Use weka-bridge's own learners, with numbers and text as their options and labels."

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import subprocess
 import zipfile
 
 import arff
@@ -139,7 +140,7 @@ def test_columns_left_out_leave_no_values_in_the_file(folder):
 
 @pytest.mark.parametrize(
     "learner",
-    ["knni+j48", "vdt estimator=j48", LogisticRegression(), pycore.VDT(LogisticRegression())],
+    [LogisticRegression(), pycore.VDT(LogisticRegression())],
     ids=str,
 )
 def test_what_needs_a_pickle_is_refused_before_the_data_is_read(learner):
@@ -186,8 +187,10 @@ def test_only_a_classifier_predicts_and_only_some_explain(cli):
 
 def listing_by_weka(hint):
     """Run the command that `train` printed."""
-    command = hint.partition(": java ")[2].splitlines()[0]
-    return run_weka(*command.replace("DATA", "train.arff").split()).split("inst#")[1].strip()
+    command = hint.partition("for Weka to open: ")[2].splitlines()[0]
+    done = subprocess.run(command, shell=True, capture_output=True, errors="replace")
+    assert "inst#" in done.stdout, done.stderr
+    return done.stdout.split("inst#")[1].strip()
 
 
 def test_weka_opens_its_own_model_though_columns_were_left_out(cli):
@@ -202,9 +205,35 @@ def test_the_model_is_the_one_that_weka_would_train(cli, folder):
     text = HEADER.replace("id string", "id numeric") + ROWS.replace("secret", "")
     (folder / "train.arff").write_text(text)
     hint = cli("train", "randomforest -I 5", "-t", "train.arff", "-c", "c", "-o", "m.model").err
-    assert "java weka.classifiers.trees.RandomForest -l" in hint
+    assert "weka.classifiers.trees.RandomForest -l m.model -T train.arff" in hint
+    assert not (folder / "m.model.arff").exists()
     command = "weka.classifiers.trees.RandomForest -I 5 -t train.arff -T train.arff -c 2 -p 0"
     assert listing_by_weka(hint) == run_weka(*command.split()).split("inst#")[1].strip()
+
+
+@pytest.mark.parametrize("encoding", ["Cp1252", "UTF-8"])
+@pytest.mark.parametrize("source", ["my data.csv", "my data.arff"])
+def test_accents_reach_weka_whatever_encoding_it_assumes(cli, folder, source, encoding):
+    header = "@relation r\n@attribute größe {groß,klein}\n@attribute c {été,'l\\'hiver'}\n@data"
+    rows = '\ngroß,été\nklein,"l\'hiver"' * 5
+    (folder / source).write_bytes(((header if "arff" in source else "größe,c") + rows).encode())
+    hint = cli("train", "j48", "-t", source, "-o", "my m.model").err
+    assert "Wrote the training rows to my m.model.arff" in hint and "RunWeka" not in hint
+    weka_bridge.convert(source, "converted.arff")
+    assert weka_bridge.read("converted.arff").attributes == weka_bridge.read(source).attributes
+    apply = ["weka.classifiers.trees.J48", "-l", "my m.model", "-T", "converted.arff"]
+    out = run_weka(f"-Dfile.encoding={encoding}", *apply)
+    assert "a = été" in out or "b = été" in out
+    assert "Correctly Classified Instances          10 " in out
+    if encoding == "UTF-8":
+        assert len(listing_by_weka(hint).splitlines()) == 11
+
+
+def test_other_scripts_get_the_remedy_for_windows(cli, folder):
+    (folder / "d.csv").write_bytes(("x,c" + "\n1,да\n2,нет" * 5).encode())
+    hint = cli("train", "j48", "-t", "d.csv", "-o", "m.model").err
+    assert "fileEncoding=utf-8" in hint
+    assert len(listing_by_weka(hint).splitlines()) == 11
 
 
 def test_save_writes_a_weka_classifier_for_weka():

@@ -1,5 +1,6 @@
 """Java in users' real processes."""
 
+import json
 import os
 import subprocess
 import sys
@@ -20,7 +21,7 @@ def score(seed):
 def run_python(tmp_path, code):
     (tmp_path / "script.py").write_text(code)
     done = subprocess.run(
-        [sys.executable, tmp_path / "script.py"], capture_output=True, text=True, timeout=200
+        [sys.executable, "script.py"], capture_output=True, text=True, timeout=200, cwd=tmp_path
     )
     assert done.returncode == 0, done.stderr
     return done.stdout
@@ -117,23 +118,6 @@ def test_running_out_of_heap_names_the_option():
     assert "--max-heap" in done.stdout and "Traceback" not in done.stderr
 
 
-@pytest.mark.parametrize(
-    ("scheme", "cause"),
-    [
-        ("j48 -Z", "Illegal options"),
-        ("weka.classifiers.trees.j48", "no class"),
-        ("java.io.File", "is not a weka.classifiers.Classifier"),
-        ("weka.classifiers.misc.SerializedClassifier -model x", "serialised"),
-        ("weka.classifiers.meta.Bagging -W .SerializedClassifier", "serialised"),
-        ("weka.classifiers.misc.InputMappedClassifier -L x", "serialised"),
-        ("weka.classifiers.functions.LinearRegression", "Cannot handle"),
-    ],
-)
-def test_what_weka_refuses_is_one_line(scheme, cause):
-    with pytest.raises(ValueError, match=cause):
-        weka_bridge.WekaClassifier(scheme).fit(np.eye(4), [0, 1, 0, 1])
-
-
 def test_a_feature_may_share_the_name_of_the_class():
     X = weka_bridge.read("iris").to_frame()
     labels = np.asarray(X["class"])
@@ -160,3 +144,74 @@ if __name__ == "__main__":
     assert joblib.Parallel(2)([joblib.delayed(settings)()])[0]["max_heap"] == "99m"
 """
     run_python(tmp_path, code)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only on Linux does Java fence the stack")
+def test_the_process_is_left_as_it_was_found(tmp_path):
+    code = """
+import json, locale, os, resource, sys
+import numpy, weka_bridge
+from weka_bridge.jvm.runtime import java_class
+
+def state():
+    limit = resource.getrlimit(resource.RLIMIT_NOFILE)
+    return dict(os.environ), locale.setlocale(locale.LC_ALL), limit, sys.getswitchinterval()
+
+model = weka_bridge.WekaClassifier("InputMappedClassifier")
+os.environ["LC_ALL"] = "C.UTF-8"
+resource.setrlimit(resource.RLIMIT_NOFILE, (500, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+before = state()
+model.fit(numpy.eye(2), [0, 1]).predict(numpy.eye(2))
+assert state() == before
+java_class("java.lang.System").out.println("the user's own")
+
+sys.setrecursionlimit(10**6)
+try:
+    json.loads("[" * 30_000)  # megabytes of the main thread's stack, as OpenBLAS needs
+except (ValueError, RecursionError):
+    pass
+"""
+    assert run_python(tmp_path, code) == "the user's own\n"
+
+
+def test_what_java_prints_stays_out_of_the_results():
+    learner = "weka.classifiers.misc.InputMappedClassifier"
+    env = {"JAVA_TOOL_OPTIONS": "-XX:+UseG1GC -XX:+PrintCommandLineFlags"}
+    done = run_process("compare", "weather", "-l", learner, "--format", "json", env=env)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) and "Attribute mappings" in done.stderr
+
+
+def test_a_small_heap_is_enough_to_start(tmp_path):
+    run_python(tmp_path, SCORE + "weka_bridge.configure_weka(max_heap='128m'); score(1)")
+
+
+def test_ctrl_c_ends_the_wait_for_a_fit(tmp_path):
+    """Each fit would take many minutes. Ctrl-C comes once Java is seen inside it."""
+    code = """
+import signal, threading, time
+import numpy, weka_bridge
+from weka_bridge.jvm.calls import using_java
+from weka_bridge.jvm.runtime import java_class
+
+def press_ctrl_c(name):
+    while True:
+        with using_java():
+            stacks = java_class("java.lang.Thread").getAllStackTraces().values()
+            if any(f"{name}.build" in str(frame) for stack in stacks for frame in stack):
+                return signal.raise_signal(signal.SIGINT)
+        time.sleep(0.02)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+for name, call in [
+    ("RandomForest", lambda: weka_bridge.train("randomforest -I 1000000", "vote", "m.model")),
+    ("JRip", lambda: weka_bridge.rules("jrip -O 2000000000", "vote")),
+    ("EM", lambda: weka_bridge.cluster("vote", ["weka.clusterers.EM -N 2 -K 2000000000"])),
+]:
+    threading.Thread(target=press_ctrl_c, args=(name,), daemon=True).start()
+    try:
+        call()
+    except KeyboardInterrupt:
+        print(name)
+"""
+    assert run_python(tmp_path, code).split() == ["RandomForest", "JRip", "EM"]

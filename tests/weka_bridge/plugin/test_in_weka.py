@@ -245,7 +245,7 @@ def test_bad_options_and_data_are_refused_and_python_goes_on(data):
         ("ILA4", "-budget lots", "a whole number"),
         ("ILA4", "-budget -1", "budget must be"),
         ("ILA4", "-bugdet 1", "Illegal options"),
-        ("VDT", "-estimator j48", "pickle"),
+        ("VDT", "-estimator nonesuch", "no learner"),
     ]:
         with pytest.raises(WekaError, match=cause), using_java():
             built(name, data, options)

@@ -12,11 +12,19 @@ _CONTROLS = {"a": "\a", "b": "\b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "
 _NEEDS_QUOTES = re.compile(r"""[\x00- ,'"%{}\\]|^\??$""")
 _ESCAPES = {char: "\\" + char for char in "\\'\"%"} | {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _ESCAPE_TABLE = str.maketrans(_ESCAPES | {"\0": "\\000"})
+_LATIN_TABLE = _ESCAPE_TABLE | {code: f"\\{code:o}" for code in range(128, 256)}
 
 
 def quote(text: str) -> str:
     """The text as one ARFF token, quoted only where Weka would quote it."""
     return f"'{text.translate(_ESCAPE_TABLE)}'" if _NEEDS_QUOTES.search(text) else text
+
+
+def portable(text: str) -> str:
+    """`quote`, but with Latin-1's letters as octal escapes, which Weka reads in any encoding."""
+    if text.isascii() or max(text) > "\xff":
+        return quote(text)
+    return f"'{text.translate(_LATIN_TABLE)}'"
 
 
 def split(line: str, *, keep_empty: bool = False) -> list[str]:

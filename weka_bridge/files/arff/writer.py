@@ -7,7 +7,7 @@ import numpy as np
 
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.files.arff.tokens import quote
+from weka_bridge.files.arff.tokens import portable
 from weka_bridge.files.cells import date_pattern, distinct, number_text
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.lines import row_texts
@@ -22,8 +22,8 @@ def pieces(dataset: Dataset) -> Iterator[str]:
     attributes = tuple(map(_with_exact_dates, dataset.attributes, dataset.values.T))
     dataset = replace(dataset, attributes=attributes)
     declarations = "".join(map(_declaration, dataset.attributes))
-    yield f"@relation {quote(dataset.relation)}\n\n{declarations}\n@data\n"
-    for weights, lines in row_texts(dataset, quote, "?", ","):
+    yield f"@relation {portable(dataset.relation)}\n\n{declarations}\n@data\n"
+    for weights, lines in row_texts(dataset, portable, "?", ","):
         for i in np.flatnonzero(weights != 1):
             lines[i] += f",{{{number_text(weights[i])}}}"
         yield "\n".join(lines) + "\n"
@@ -41,8 +41,8 @@ def _with_exact_dates(attribute: Attribute, values: Floats) -> Attribute:
 def _declaration(attribute: Attribute) -> str:
     kind: str = attribute.kind
     if kind == "nominal":
-        kind = "{" + ",".join(map(quote, attribute.labels)) + "}"
+        kind = "{" + ",".join(map(portable, attribute.labels)) + "}"
     elif kind == "date":
-        kind = f"date {quote(attribute.date_format or '')}"
+        kind = f"date {portable(attribute.date_format or '')}"
     weight = "" if attribute.weight == 1 else f" {{{number_text(attribute.weight)}}}"
-    return f"@attribute {quote(attribute.name)} {kind}{weight}\n"
+    return f"@attribute {portable(attribute.name)} {kind}{weight}\n"
