@@ -187,7 +187,7 @@ def test_a_small_heap_is_enough_to_start(tmp_path):
 
 
 def test_ctrl_c_ends_the_wait_for_a_fit(tmp_path):
-    """Each fit would take many minutes. Ctrl-C comes once Java is seen inside it."""
+    """Each fit would take days. Ctrl-C comes once Java is seen inside it."""
     code = """
 import signal, threading, time
 import numpy, weka_bridge
@@ -204,7 +204,7 @@ def press_ctrl_c(name):
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for name, call in [
-    ("RandomForest", lambda: weka_bridge.train("randomforest -I 1000000", "vote", "m.model")),
+    ("Perceptron", lambda: weka_bridge.train("MultilayerPerceptron -N 2000000000", "vote", "m")),
     ("JRip", lambda: weka_bridge.rules("jrip -O 2000000000", "vote")),
     ("EM", lambda: weka_bridge.cluster("vote", ["weka.clusterers.EM -N 2 -K 2000000000"])),
 ]:
@@ -214,4 +214,4 @@ for name, call in [
     except KeyboardInterrupt:
         print(name)
 """
-    assert run_python(tmp_path, code).split() == ["RandomForest", "JRip", "EM"]
+    assert run_python(tmp_path, code).split() == ["Perceptron", "JRip", "EM"]
