@@ -1,5 +1,6 @@
 """Reading and writing data sets, in whichever format a file's ending names."""
 
+import glob
 import gzip
 import os
 from collections.abc import Iterable, Iterator
@@ -98,11 +99,11 @@ def is_in_memory(source: Any) -> bool:
 
 
 def expand(sources: Any) -> list[Source]:
-    """One source or several, with each folder replaced by its data files in order of name."""
+    """One source or several, with each folder or pattern replaced by its files in order of name."""
     if isinstance(sources, str | os.PathLike) or is_in_memory(sources):
         sources = [sources]
     found: list[Source] = []
-    for source in sources:
+    for source in (match for given in sources for match in _matches(given)):
         if not (isinstance(source, str | os.PathLike) and Path(source).is_dir()):
             found.append(source)
         elif files := _data_files(Path(source)):
@@ -112,6 +113,15 @@ def expand(sources: Any) -> list[Source]:
         else:
             raise InputError(source, "this folder holds no .arff, .csv, .tsv or .xlsx file.")
     return found
+
+
+def _matches(source: Source) -> list[Source]:
+    """Windows' shells hand on `*.arff` as it was typed."""
+    if not isinstance(source, str | os.PathLike) or Path(source).exists():
+        return [source]
+    pattern = os.fspath(source).replace("[", "[[]")  # only * and ? are wild
+    found = (Path(name) for name in sorted(glob.glob(pattern)))  # noqa: PTH207
+    return [path for path in found if not path.name.startswith("~$")] or [source]  # Excel's locks
 
 
 def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:

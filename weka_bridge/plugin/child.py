@@ -4,7 +4,6 @@ A message is a count of parts, then each part's length and bytes. PythonProcess.
 other end.
 """
 
-import gc
 import logging
 import os
 import signal
@@ -15,6 +14,8 @@ import time
 from contextlib import suppress
 from io import BufferedReader, FileIO
 from typing import BinaryIO
+
+from weka_bridge.run.threads import ONE_THREAD
 
 GREETING = b"weka-bridge protocol 1\n"
 _BUFFER = 1 << 16
@@ -28,9 +29,7 @@ def main() -> None:
     replies.flush()
     threading.Thread(target=_exit_with_weka, args=(requests,), daemon=True).start()
 
-    # One thread, as in weka-bridge's own evaluations: the figures are then the same.
-    os.environ.update({f"{library}_NUM_THREADS": "1" for library in ("OPENBLAS", "MKL", "OMP")})
-    gc.set_threshold(100_000)  # importing makes many objects and no garbage
+    os.environ.update(ONE_THREAD)  # before NumPy loads; the figures are then those of `evaluate`
     from weka_bridge.plugin.service import Service
 
     _show_notes()

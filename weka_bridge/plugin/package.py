@@ -53,6 +53,7 @@ def install(weka_home: PathLike | None = None, python: str = sys.executable) -> 
     for name, content in _contents(python).items():
         with atomic(folder / name) as draft:
             draft.write_bytes(content)
+    _forget_installed_packages(folder)
     return folder
 
 
@@ -62,6 +63,7 @@ def uninstall(weka_home: PathLike | None = None) -> bool:
     if not folder.is_dir():
         return False
     shutil.rmtree(folder)
+    _forget_installed_packages(folder)
     return True
 
 
@@ -94,6 +96,11 @@ def package_folder(weka_home: PathLike | None = None) -> Path:
     """Where Weka looks for the package."""
     home = weka_home or os.environ.get("WEKA_HOME") or Path.home() / "wekafiles"
     return Path(home) / "packages" / NAME
+
+
+def _forget_installed_packages(folder: Path) -> None:
+    """Weka's package manager trusts its cached list, and makes it anew if it is absent."""
+    (folder.parent / "installedPackageCache.ser").unlink(missing_ok=True)
 
 
 def _contents(python: str) -> dict[str, bytes]:

@@ -79,6 +79,14 @@ def test_sources(file, tmp_path):
     assert len(read(file("iris", arff("x real", rows="1")).name)) == 1
 
 
+def test_wildcards_that_the_shell_left_are_expanded(file, tmp_path):
+    for name in ("b[1].csv", "a.csv", "~$a.csv", "c.arff"):
+        file(name, "")
+    assert [str(x) for x in expand(["*.csv", "iris"])] == ["a.csv", "b[1].csv", "iris"]
+    assert expand(tmp_path / "b[1].?sv") == [tmp_path / "b[1].csv"]
+    assert expand("*.tsv") == ["*.tsv"]  # reading it then says that there is no such file
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [("votes", "Did you mean 'vote'"), ("dat.csv", "Did you mean 'data.csv'"), (".", "a folder")],

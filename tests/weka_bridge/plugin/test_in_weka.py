@@ -1,5 +1,7 @@
 """The Weka classes, in this process's JVM. WEKA_BRIDGE_JAR runs them on another Weka."""
 
+import gzip
+import json
 import os
 import re
 import signal
@@ -21,6 +23,7 @@ from weka_bridge.models import from_bytes
 from weka_bridge.plugin.package import PYTHON_VARIABLE, install
 
 PACKAGE = "weka.classifiers.incomplete"
+RELEASED = Path(__file__).parent / "released"  # written by each release, and never again
 CLASSES = {
     "ILA4": "ila4",
     "VDT": "vdt",
@@ -126,6 +129,17 @@ def test_cross_validation_prints_the_figures_of_evaluate(name, path, cli):
     heading = "=== Stratified cross-validation ==="
     assert theirs.split(heading)[1].strip() == ours.split(heading)[1].strip()
     assert "String columns are left out of learning: 'id'" in theirs
+
+
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*/*.model.gz")), ids=lambda path: path.name)
+def test_a_model_saved_through_a_released_plugin_gives_its_probabilities(file):
+    sample = RELEASED.parent.parent / "models" / "released" / file.parent.name / "sample.arff"
+    rows = java_class("weka.core.Instances")(java_class("java.io.StringReader")(sample.read_text()))
+    rows.setClassIndex(rows.numAttributes() - 1)
+    stream = java_class("java.io.ByteArrayInputStream")(gzip.decompress(file.read_bytes()))
+    classifier = java_class("weka.core.SerializationHelper").read(stream)
+    expected = json.loads((file.parent / "expected.json").read_text())[file.name.split(".")[0]]
+    np.testing.assert_allclose(distributions(classifier, rows)[:8], expected, atol=1e-6)
 
 
 @each_class

@@ -17,6 +17,7 @@ from weka_bridge.jvm.runtime import java_command
 from weka_bridge.plugin import child, package, service
 
 ILA4 = "weka.classifiers.incomplete.ILA4"
+RELEASED = ROOT / "tests" / "weka_bridge" / "plugin" / "released" / "0.1.0"
 
 
 @pytest.fixture(autouse=True)
@@ -48,6 +49,26 @@ def test_install_status_and_uninstall(cli, home):
     assert "Removed" in cli("plugin", "uninstall").out
     assert list((home / "packages").iterdir()) == [other]
     assert "not installed" in cli("plugin", "uninstall").out
+
+
+def test_wekas_package_manager_sees_the_plugin_come_and_go(cli):
+    def is_listed():
+        listing = ["weka.core.WekaPackageManager", "-offline", "-list-packages", "installed"]
+        return "Classifiers that learn" in run_weka(*listing)
+
+    assert not is_listed()
+    cli("plugin", "install")
+    assert is_listed()
+    cli("plugin", "uninstall")
+    assert not is_listed()
+
+
+def test_the_plugin_of_the_first_release_still_starts(cli, home):
+    folder = shutil.copytree(RELEASED, home / "packages" / "weka-bridge")
+    (folder / "python.txt").write_text(sys.executable, encoding="utf-8")
+    theirs = run_weka("weka.Run", ILA4, "-t", "vote.arff", "-T", "vote.arff", "-p", "0")
+    ours = cli("evaluate", "ila4", "-t", "vote.arff", "-T", "vote.arff", "-p", "0").out
+    assert theirs.split("inst#")[1].strip() == ours.split("inst#")[1].strip()
 
 
 def test_a_python_without_weka_bridge_is_not_recorded(cli, home):
