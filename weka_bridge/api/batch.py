@@ -1,7 +1,8 @@
 """Running a study, or what is left of it."""
 
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ from weka_bridge.api.report import OUTPUTS, write_exports
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
+from weka_bridge.run.job import Job
 from weka_bridge.run.pool import check_limits, run_locally
 from weka_bridge.study import plan, store
 from weka_bridge.study.definition import Study, load_study
-from weka_bridge.study.results import Results, load_results
+from weka_bridge.study.focus import focus_of
+from weka_bridge.study.results import Results, load_results, load_shuffles
 
 
 def batch(
@@ -30,33 +33,62 @@ def batch(
     `study` is a TOML file, or a mapping with the same keys.
     """
     check_limits(n_jobs, time_limit)
-    loaded, folder = load_study(study), Path(output)
-    plan.check_designs(loaded)
-    _check_folder(folder, loaded)
+    loaded = load_study(study)
     for data in loaded.datasets:
         note(*(f"{data.name}: {text}" for text in data.learning_notes()))
-    time_limit = time_limit or loaded.time_limit
-    with store.writing(folder) as stored:
-        plan.write_plan(loaded, stored)
-        unfinished = stored.unfinished()
-        if len(unfinished) < loaded.n_jobs:
-            note(f"{loaded.n_jobs - len(unfinished)} of {loaded.n_jobs} jobs are already done.")
-        jobs = plan.jobs_for(loaded, unfinished)
+    loaded = replace(loaded, time_limit=time_limit or loaded.time_limit)
+    with finished(loaded, Path(output), n_jobs, scheduler, exports, progress) as (results, _):
+        return results
+
+
+@contextmanager
+def finished(
+    study: Study,
+    folder: Path,
+    n_jobs: int | None,
+    scheduler: str | None,
+    exports: bool,
+    progress: Progress,
+) -> Iterator[tuple[Results, store.Store]]:
+    """The study's results once its jobs have run, and its store, which is still open."""
+    plan.check_designs(study)
+    _check_folder(folder, study)
+
+    def run(jobs: Iterator[tuple[str, Job]], count: int, before: int = 0) -> None:
         if scheduler:
             from weka_bridge.study.dask_pool import run_on_dask
 
-            outcomes = run_on_dask(jobs, scheduler, time_limit)
+            outcomes = run_on_dask(jobs, scheduler, study.time_limit)
         else:
-            outcomes = run_locally(jobs, len(unfinished), n_jobs, time_limit)
-        progress(0, len(unfinished))
+            outcomes = run_locally(jobs, count, n_jobs, study.time_limit)
+        progress(before, before + count)
         with closing(outcomes):
-            for done, (key, outcome) in enumerate(outcomes, start=1):
+            for done, (key, outcome) in enumerate(outcomes, start=before + 1):
                 stored.put(key, outcome)
-                progress(done, len(unfinished))
+                progress(done, before + count)
+
+    with store.writing(folder) as stored:
+        plan.write_plan(study, stored)
+        unfinished = stored.unfinished()
+        if len(unfinished) < study.n_jobs:
+            note(f"{study.n_jobs - len(unfinished)} of {study.n_jobs} jobs are already done.")
+        run(plan.jobs_for(study, unfinished), len(unfinished))
         results = load_results(stored)
+        if exports and (best := _best_on_one_set(results)) is not None:
+            count, jobs = plan.shuffle_jobs(study, stored, best)
+            if count:
+                run(jobs, count, before=len(unfinished))
+            results = replace(results, study=stored.description, shuffles=load_shuffles(stored))
         if exports:
             write_exports(results, folder)
-    return results
+        yield results, stored
+
+
+def _best_on_one_set(results: Results) -> int | None:
+    if len(results.datasets) > 1:
+        return None
+    best = results.standings(focus_of(results).measure)[0]
+    return None if best.is_worse is None else results.learners.index(best.learner)
 
 
 def _check_folder(folder: Path, study: Study) -> None:

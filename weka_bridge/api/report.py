@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.util import find_spec
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -26,6 +25,7 @@ ENDINGS = {"table": "txt", "csv": "csv", "markdown": "md", "latex": "tex"}
 WORKBOOK = "report.xlsx"
 PLOTS = (
     *("differences", "critical-difference", "gaps-per-row", "time"),
+    *("gap-map", "learners", "roc", "precision-recall", "calibration", "thresholds", "importance"),
     *("missing-rate", *(f"missing-rate-{mechanism}" for mechanism in MECHANISMS)),
 )
 PLOT_FILES = tuple(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "png", "pdf"))
@@ -52,7 +52,7 @@ def report(
     with store.reading(Path(folder)) as stored:
         whole = load_results(stored)
     picked = [learners] if isinstance(learners, str) else list(learners)
-    results = whole.only(picked + [baseline] * bool(baseline)) if picked else whole
+    results = whole.only([*picked, baseline or picked[0]]) if picked else whole
     focus = focus_of(results, metric, baseline, alpha)
     if exports:
         write_exports(results, Path(folder), focus, whole)
@@ -67,9 +67,11 @@ def write_exports(
 
     focus = focus or focus_of(results)
     write(results_dataset(whole or results), folder / "results.arff")
-    tables = {"table": study_tables.experimenter_table, "ranking": study_tables.ranking_table}
-    for (name, table), (format, ending) in product(tables.items(), ENDINGS.items()):
-        write_text(folder / f"{name}.{ending}", table(results, focus, format))
+    ranking = study_tables.ranking_table(results, focus)
+    for format, ending in ENDINGS.items():
+        table = study_tables.experimenter_table(results, focus, format)
+        write_text(folder / f"table.{ending}", table)
+        write_text(folder / f"ranking.{ending}", study_tables.ranking_text(ranking, format))
     sections = study_report.sections(results, focus)
     images = {plot.name: plot.images() for plot in html.plots_in(sections)}
     _write_plots(images, folder)
@@ -98,14 +100,11 @@ def _write_plots(images: dict[str, dict[str, bytes]], folder: Path) -> None:
 def cell_summary(folder: PathLike, dataset: str, learner: str, run: int = 1) -> str:
     """Weka's summary of one run, its folds pooled. `dataset` is a row of the study's table."""
     with store.reading(Path(folder)) as stored:
-        study = Results(stored.description(), {})
+        study = Results(stored.description, {})
         rows = study.row_names()
         d, c = list(rows)[position_in_study(dataset, list(rows.values()), "data set")]
         cell = d, c, position_in_study(learner, study.learners, "learner")
-        labels = study.study["datasets"][d]["labels"]
-        folds = [
-            (truth, outcome) for r, _, truth, outcome in stored.folds(cell, labels) if r == run
-        ]
+        folds = [(truth, outcome) for r, _, truth, outcome in stored.folds(cell) if r == run]
     if not folds:
         raise UsageError(f"The study's runs are 1 to {study.study['runs']}, not {run}.")
     if error := next((outcome.error for _, outcome in folds if outcome.error), None):
@@ -126,7 +125,7 @@ def export_predictions(folder: PathLike, path: PathLike) -> None:
 
 
 def _prediction_rows(stored: store.Store) -> Iterator[list[Any]]:
-    study = Results(stored.description(), {})
+    study = Results(stored.description, {})
     datasets = study.study["datasets"]
     every_label = list(dict.fromkeys(label for data in datasets for label in data["labels"]))
     keys = ["dataset", "condition", "learner", "run", "fold", "row", "weight", "gaps"]
@@ -136,7 +135,7 @@ def _prediction_rows(stored: store.Store) -> Iterator[list[Any]]:
         labels = datasets[d]["labels"]
         names = [*labels, ""]  # -1 is no class
         columns = [labels.index(label) if label in labels else -1 for label in every_label]
-        for run, fold, truth, outcome in stored.folds((d, c, n), labels):
+        for run, fold, truth, outcome in stored.folds((d, c, n)):
             if outcome.error:
                 continue
             made = Predictions.pool([(truth, outcome)])

@@ -54,7 +54,7 @@ def print_results(results: "Results", focus: "Focus", format: str, folder: Path)
 
     parts = [tables.experimenter_table(results, focus, format)]
     if format != "csv":
-        parts.append(tables.ranking_table(results, focus, format))
+        parts.append(tables.ranking_text(tables.ranking_table(results, focus), format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -26,9 +26,10 @@ class Bullets:
 
 @dataclass(frozen=True)
 class Tiles:
-    """Headline figures: a name, a value and a line of explanation for each."""
+    """Headline figures, each with its name, value, interval and meaning."""
 
-    items: Sequence[tuple[str, str, str]]
+    items: Sequence[tuple[str, str, str, str]]
+    note: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,13 @@
 """Names and figures as they stand in sentences, heads and plots."""
 
+import math
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Sequence
 
-from weka_bridge.measures.measures import Measure
+from weka_bridge.measures.certainty import Estimate
+from weka_bridge.measures.measures import NEED_POSITIVE, Measure
 from weka_bridge.render.tables import one_line
 
 NAMES_LISTED = 6
@@ -22,16 +24,23 @@ def distinct(short: Sequence[str]) -> list[str]:
     return [f"{name} [{k}]" if counts[name] > 1 else name for k, name in enumerate(short, start=1)]
 
 
-def plot_labels(names: Sequence[str], width: int = 20) -> dict[str, str]:
-    """Each name on one or two short lines, and no two alike."""
+def plot_labels(names: Sequence[str], width: int = 20, lines: int = 2) -> dict[str, str]:
+    """Each name on one or two short lines, and no two alike. A long one loses its middle."""
 
     def wrapped(name: str) -> str:
-        lines = textwrap.wrap(one_line(learner_name(name)), width) or [""]
-        return "\n".join(
-            lines if len(lines) < 3 else [lines[0], "…" + " ".join(lines)[3 - width :]]
-        )
+        text = one_line(learner_name(name))
+        if len(parts := textwrap.wrap(text, width)) <= lines:
+            return "\n".join(parts)
+        if lines == 1:
+            return f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+        return f"{parts[0]}\n…{text[2 - width :]}"
 
     return dict(zip(names, distinct([wrapped(name) for name in names]), strict=True))
+
+
+def quoted(text: str) -> str:
+    """A user's name for a column or a class."""
+    return f"“{text}”"
 
 
 def listed(names: Sequence[str]) -> str:
@@ -56,5 +65,19 @@ def spoken(measure: Measure) -> str:
 
 
 def amount(value: float, measure: Measure) -> str:
-    """Its value inside a sentence."""
+    if not math.isfinite(value):
+        return "?"
+    if measure.name in NEED_POSITIVE:
+        return f"{value:.1%}"
     return f"{value:.1f}%" if measure.label.endswith("%") else f"{value:.{measure.decimals}f}"
+
+
+def span(estimate: Estimate, alpha: float) -> str:
+    return " to ".join(amount(end, estimate.measure) for end in estimate.interval(alpha))
+
+
+def share(value: float) -> str:
+    """In whole percent, but never 0% or 100% unless it is."""
+    if value in (0, 1) or 0.01 <= value <= 0.99:
+        return f"{value:.0%}"
+    return "<1%" if value < 0.5 else ">99%"

@@ -67,26 +67,26 @@ def add_legend(drawn: Figure, keys: Sequence[tuple[Any, str]]) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class Estimate:
+class Dot:
     """One row of an interval plot. `parts` are the figures that it is the mean of."""
 
     name: str
     value: float
     low: float
     high: float
-    colour: str
+    verdict: str  # "better" is blue, "worse" orange, and any other grey
     parts: Sequence[float] | Floats = ()
 
 
 def interval_plot(
-    name: str, caption: str, rows: Sequence[Estimate], axis: str, reference: float
+    name: str, caption: str, rows: Sequence[Dot], axis: str, reference: float
 ) -> Plot:
     """A dot and a bar for each row, and a dashed line at `reference`."""
     labels = list(plot_labels([row.name for row in rows]).values())
 
     def draw(drawn: Figure) -> None:
         axes, places = drawn.subplots(), np.arange(len(rows))
-        colours = [row.colour for row in rows]
+        colours = [{"better": BLUE, "worse": RED}.get(row.verdict, GREY) for row in rows]
         parts = np.concatenate([row.parts for row in rows])
         heights = places.repeat([len(row.parts) for row in rows])
         axes.plot(parts, heights, "|", color="#9ca3af", markersize=7, zorder=1)
@@ -100,15 +100,31 @@ def interval_plot(
     return Plot(name, caption, draw, _height(labels))
 
 
+def standings_plot(rows: Sequence[Dot], measure: Measure, majority: float, alpha: float) -> Plot:
+    """The learners on one data set, best first."""
+    is_accuracy = measure.name == "pct_correct"
+    caption = (
+        f"Each learner's {spoken(measure)}, with its {100 * (1 - alpha):g}% interval. The dashed "
+        f"line is {'always guessing the commonest class' if is_accuracy else 'the best figure'}."
+    )
+    if any(row.verdict == "worse" for row in rows):
+        caption += (
+            " Orange is clearly worse than the best. That is judged on the same rows, so it can "
+            "be clear where the bars overlap."
+        )
+    return interval_plot(
+        "learners", caption, rows, measure.label, majority if is_accuracy else rows[0].value
+    )
+
+
 def difference_plot(ranking: Ranking, measure: Measure, baseline: str) -> Plot:
-    colours = {"better": BLUE, "worse": RED}
     rows = [
-        Estimate(
+        Dot(
             x.learner,
             mean := x.differences.mean(),
             mean - x.margin,
             mean + x.margin,
-            colours.get(x.verdict, GREY),
+            x.verdict,
             x.differences,
         )
         for x in ranking.contrasts
@@ -118,7 +134,7 @@ def difference_plot(ranking: Ranking, measure: Measure, baseline: str) -> Plot:
         f"{100 * (1 - ranking.alpha):g}% interval, and a tick for each data set. Better is to the "
         f"{'right' if measure.higher_is_better else 'left'}."
     )
-    if any(x.verdict in colours for x in ranking.contrasts):
+    if any(x.verdict in ("better", "worse") for x in ranking.contrasts):
         caption += " Blue is clearly better, and orange clearly worse."
     return interval_plot("differences", caption, rows, f"{measure.label}, difference", 0)
 
@@ -215,7 +231,7 @@ def time_plots(results: Results) -> list[Plot]:
 
 def _curves_plot(name: str, caption: str, curves: Curves, palette: Palette, **titles: str) -> Plot:
     def draw(drawn: Figure) -> None:
-        axes, x, lines = drawn.subplots(), curves.positions, {}
+        axes, x, lines = drawn.subplots(), curves.positions, dict[str, Any]()
         for learner in sorted(curves.lines, key=lambda name: name not in palette.coloured):
             (means, margins), style = curves.lines[learner], palette.style(learner)
             if learner in palette.coloured:

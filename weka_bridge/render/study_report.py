@@ -1,9 +1,14 @@
 """What a study's report says, section by section."""
 
+import json
+from dataclasses import replace
+
+from weka_bridge.render import one_set_report
 from weka_bridge.render import study_plots as plots
 from weka_bridge.render import study_tables as tables
 from weka_bridge.render.html import Block, Bullets, Folded, Prose, Section
 from weka_bridge.render.names import amount, counted, is_or_are, listed, spoken
+from weka_bridge.render.tables import Grid
 from weka_bridge.study.focus import Focus
 from weka_bridge.study.ranking import Ranking, rank
 from weka_bridge.study.results import Results
@@ -12,22 +17,59 @@ PAGE_CHARACTERS = 135  # of a table, across a desktop's page
 
 
 def subtitle(results: Results) -> str:
-    sizes = [counted(len(results.datasets), "data set"), counted(len(results.learners), "learner")]
-    return ", ".join([*sizes, tables.design_text(results)])
+    parts = [counted(len(results.datasets), "data set")]
+    if len(results.datasets) == 1:
+        data = results.study["datasets"][0]
+        parts = [counted(data["rows"], "row"), f"{counted(data['features'], 'column')} learnt from"]
+    return ", ".join(
+        [*parts, counted(len(results.learners), "learner"), tables.design_text(results)]
+    )
 
 
 def sections(results: Results, focus: Focus) -> list[Section]:
     shown = tables.with_short_names(results)
-    ranking, baseline = rank(shown, focus), shown.learners[focus.baseline]
-    palette = plots.Palette.of(ranking.learners, baseline)
+    answer, *rest = (_of_one_set if len(results.datasets) == 1 else _of_several)(shown, focus)
     return [
-        Section("answer", "", [Prose(_answer(ranking, focus, baseline), "lead"), *_alerts(shown)]),
-        _ranking(shown, focus, ranking),
-        _added_gaps(shown, focus, palette),
-        _each_data_set(shown, focus),
-        Section("time", "Time", plots.time_plots(shown)),
+        replace(answer, blocks=[*answer.blocks, *_alerts(shown)]),
+        *rest,
         _failures(shown),
         _to_repeat(results),
+    ]
+
+
+def _of_one_set(results: Results, focus: Focus) -> list[Section]:
+    ranked = results.standings(focus.measure, focus.alpha)
+    palette = plots.Palette.of([x.learner for x in ranked if not x.error])
+    by_rate = plots.missing_rate_plots(results, focus.measure, palette)
+    table = tables.experimenter_grid(results, focus).pieces(PAGE_CHARACTERS, repeated=2)
+    more: list[Block] = [
+        *plots.gaps_plots(results, palette),
+        *plots.time_plots(results),
+        Folded("Means over the folds, as Weka's Experimenter gives them", table),
+    ]
+    return [
+        *one_set_report.sections(results, focus, ranked),
+        Section("gaps", "What added gaps cost", by_rate),
+        Section(
+            "more",
+            "More detail",
+            more,
+            {"Means of folds": tables.experimenter_figures(results, focus)},
+        ),
+    ]
+
+
+def _of_several(results: Results, focus: Focus) -> list[Section]:
+    ranking, baseline = rank(results, focus), results.learners[focus.baseline]
+    palette = plots.Palette.of(ranking.learners, baseline)
+    by_rate = plots.missing_rate_plots(results, focus.measure, palette)
+    return [
+        Section("answer", "", [Prose(_answer(ranking, focus, baseline), "lead")]),
+        _ranking(results, focus, ranking),
+        _checks(results),
+        Section("gaps", "What gaps cost", [*by_rate, *plots.gaps_plots(results, palette)]),
+        _each_data_set(results, focus),
+        Section("time", "Time", plots.time_plots(results)),
     ]
 
 
@@ -99,9 +141,14 @@ def _ranking(results: Results, focus: Focus, ranking: Ranking) -> Section:
     return Section("ranking", "Ranking", blocks, sheets)
 
 
-def _added_gaps(results: Results, focus: Focus, palette: plots.Palette) -> Section:
-    by_rate = plots.missing_rate_plots(results, focus.measure, palette)
-    return Section("gaps", "What gaps cost", [*by_rate, *plots.gaps_plots(results, palette)])
+def _checks(results: Results) -> Section:
+    items = [
+        f"{data['name']}: {text}"
+        for data in results.study["datasets"]
+        for text in one_set_report.remarks(data)
+    ]
+    sheets = {"Checks": Grid(["Checks"], [[text] for text in items])} if items else {}
+    return Section("checks", "Checks of the data", [Bullets(items)] * bool(items), sheets)
 
 
 def _each_data_set(results: Results, focus: Focus) -> Section:
@@ -109,7 +156,7 @@ def _each_data_set(results: Results, focus: Focus) -> Section:
         tables.experimenter_grid(results, focus, c).pieces(PAGE_CHARACTERS, repeated=2)
         for c in range(len(results.conditions))
     )
-    pieces = [*first, *map(Folded, results.conditions[1:], others)]
+    pieces: list[Block] = [*first, *map(Folded, results.conditions[1:], others)]
     notes = [Prose(text, "note") for text in tables.learner_notes(results)]
     sheets = {"Each data set": tables.experimenter_figures(results, focus)}
     return Section("results", "Each data set", [*pieces, *notes], sheets)
@@ -128,8 +175,13 @@ def _to_repeat(results: Results) -> Section:
     facts = [
         f"Learners: {'; '.join(results.learners)}. Each keeps its own default seed unless its "
         "options give one.",
-        f"Seeds: run r, from 1 to {study['runs']}, splits the rows with Weka's seed r and draws "
-        "its masks with seed r.",
+        f"Seeds: the first run splits the rows with seed {study['seed']} and draws any masks "
+        f"with seed {study['mask_seed']}. Each further run adds 1 to both.",
+        *(
+            f"Options for {data['name']}: {json.dumps(data['options'], ensure_ascii=False)}"
+            for data in study["datasets"]
+            if data["options"] and not study["text"]
+        ),
         f"Versions: {versions}.",
     ]
     blocks: list[Block] = [Bullets(facts), *grid.pieces(PAGE_CHARACTERS, repeated=3)]

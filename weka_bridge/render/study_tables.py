@@ -2,13 +2,14 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from weka_bridge.measures.measures import Measure
+from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.standings import Standing
 from weka_bridge.render.comparison import number
-from weka_bridge.render.names import counted, distinct, learner_name
+from weka_bridge.render.names import amount, counted, distinct, learner_name, quoted, span, spoken
 from weka_bridge.render.tables import Grid
 from weka_bridge.study.focus import Focus
 from weka_bridge.study.ranking import Contrast, Ranking, rank
@@ -19,7 +20,7 @@ LATEX_CHARACTERS = 105  # of a table, across a page with margins of an inch
 
 def design_text(results: Results) -> str:
     study = results.study
-    runs = f"{study['runs']} run{'s' * (study['runs'] > 1)} of "
+    runs = f"{study['runs']} runs of " * (study["runs"] > 1)
     if study["split"]:
         return f"{runs}a {study['split']:g}% split"
     return f"{runs}{study['folds']}-fold cross-validation"
@@ -45,10 +46,66 @@ def experimenter_table(results: Results, focus: Focus, format: str) -> str:
     return experimenter_grid(results, focus).render(format)
 
 
-def ranking_table(results: Results, focus: Focus, format: str) -> str:
-    results = with_short_names(results) if format == "latex" else results
-    grid = ranking_grid(results, focus, rank(results, focus))
+def ranking_table(results: Results, focus: Focus) -> Grid:
+    """Across data sets, or on the only one."""
+    if len(results.datasets) == 1:
+        return standings_grid(results, focus, results.standings(focus.measure, focus.alpha))
+    return ranking_grid(results, focus, rank(results, focus))
+
+
+def ranking_text(grid: Grid, format: str) -> str:
+    if format == "latex":
+        names = distinct([learner_name(row[0]) for row in grid.rows])
+        grid = replace(grid, rows=[[x, *row[1:]] for x, row in zip(names, grid.rows, strict=True)])
     return (grid.flat() if format == "csv" else grid).render(format)
+
+
+def standings_grid(results: Results, focus: Focus, ranked: Sequence[Standing]) -> Grid:
+    """On one data set, with the folds' rows pooled: the figures of `compare`."""
+    data, measure = results.study["datasets"][0], focus.measure
+    by_class = ["sensitivity", "specificity"] if data["positive"] else ["balanced_accuracy"]
+    names = ["pct_correct", *by_class, "weighted_roc_area", "brier"]
+    others = [MEASURES[name] for name in names if name != measure.name]
+
+    def cells(x: Standing) -> list[str]:
+        if x.error:
+            return ["failed", *[""] * (len(others) + 2)]
+        verdict = {None: "", True: "worse", False: "best" if x is ranked[0] else "may be as good"}
+        return [
+            verdict[x.is_worse],
+            amount(x.estimate.figure, measure),
+            span(x.estimate, focus.alpha),
+            *(amount(x.scores.get(other.name, math.nan), other) for other in others),
+        ]
+
+    first, *rest = (x.label.removesuffix(" %") for x in (measure, *others))
+    notes = [
+        f"Verdicts are by {spoken(measure)} at {focus.alpha:g}. They allow for the best having "
+        "been picked, but its own figure may be a little lucky. A lower Brier score means better "
+        "probabilities."
+    ]
+    if data["positive"]:
+        label = data["labels"][data["positive"]["code"]]
+        notes.append(f"Sensitivity and specificity are for the class {quoted(label)}.")
+    return Grid(
+        ["Learner", "Verdict", first, interval_head(focus.alpha), *rest],
+        [[x.learner, *cells(x)] for x in ranked],
+        text_columns=2,
+        title=f"{results.row_names()[0, 0]}, {design_text(results)}",
+        notes=notes,
+    )
+
+
+def interval_head(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}% interval"
+
+
+def signed(value: float, measure: Measure) -> str:
+    return f"{round(value, measure.decimals) + 0:+.{measure.decimals}f}"
+
+
+def unrounded(value: float) -> str:
+    return repr(value) if math.isfinite(value) else ""
 
 
 def experimenter_figures(results: Results, focus: Focus) -> Grid:
@@ -59,7 +116,7 @@ def experimenter_figures(results: Results, focus: Focus) -> Grid:
         rows.append([name])
         for cell, sign in zip(cells, marks, strict=True):
             figures = cell.mean(focus.measure.name), _deviation(cell, focus.measure)
-            rows[-1] += ["" if math.isnan(x) else repr(x) for x in figures]
+            rows[-1] += map(unrounded, figures)
             rows[-1].append("failed" if cell.error else (sign or "").strip())
     header = ["Dataset", *(name + suffix for name in names for suffix in ("", " sd", " mark"))]
     return Grid(header, rows, title=f"{focus.measure.label}, {design_text(results)}")
@@ -100,11 +157,10 @@ def ranking_grid(results: Results, focus: Focus, ranking: Ranking, scope: str = 
     def column(cell: Callable[[Contrast], str], for_baseline: str = "") -> list[str]:
         return [cell(contrasts[x]) if x in contrasts else for_baseline for x in ranking.learners]
 
-    def signed(value: float) -> str:
-        return f"{round(value, measure.decimals) + 0:+.{measure.decimals}f}"
-
     def interval(x: Contrast) -> str:
-        return " to ".join(signed(x.differences.mean() + side * x.margin) for side in (-1, 1))
+        return " to ".join(
+            signed(x.differences.mean() + side * x.margin, measure) for side in (-1, 1)
+        )
 
     tested = any(x.verdict for x in ranking.contrasts)
     columns = {"Learner": ranking.learners}
@@ -113,9 +169,9 @@ def ranking_grid(results: Results, focus: Focus, ranking: Ranking, scope: str = 
     columns["Mean rank"] = [f"{value:.2f}" for value in ranking.mean_ranks]
     columns[f"Mean {measure.label}"] = [number(value, measure) for value in ranking.means]
     if contrasts:
-        columns["Difference"] = column(lambda x: signed(x.differences.mean()))
+        columns["Difference"] = column(lambda x: signed(x.differences.mean(), measure))
     if contrasts and ranking.n_datasets > 1:
-        columns[f"{100 * (1 - ranking.alpha):g}% interval"] = column(interval)
+        columns[interval_head(ranking.alpha)] = column(interval)
         columns["Won"], columns["Lost"] = (
             column(lambda x: str(x.won)),
             column(lambda x: str(x.lost)),
@@ -186,7 +242,6 @@ def datasets_grid(results: Results) -> Grid:
         rows,
         text_columns=3,
         title="Data sets",
-        notes=[f"{data['name']}: {text}" for data in study["datasets"] for text in data["notes"]],
     )
 
 

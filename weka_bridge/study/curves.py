@@ -46,7 +46,7 @@ def by_missing_rate(results: Results, measure: Measure) -> dict[str, Curves]:
             and complete[:, c].any()
         ]
         used = np.flatnonzero(complete[:, shown].all(axis=1))
-        if shown and len(used):
+        if len(shown) > 1 and len(used):
             rates = np.array([100 * conditions[c]["rate"] for c in shown])
             lines = {
                 results.learners[n]: (

@@ -44,6 +44,8 @@ class Study:
     metric: str
     baseline: str
     text: str  # the study file, as written
+    seed: int = 1  # of the first run's folds; each further run adds 1
+    mask_seed: int = 1
 
     @property
     def n_jobs(self) -> int:

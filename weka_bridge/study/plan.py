@@ -3,16 +3,18 @@
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from itertools import groupby, product
+from itertools import compress, groupby, product
 from typing import Any
 
 import numpy as np
 
 from weka_bridge.dataset import Dataset
+from weka_bridge.measures.gap_map import GapMap
 from weka_bridge.run.design import Fold, make_folds
 from weka_bridge.run.job import Job
 from weka_bridge.study.definition import Study
 from weka_bridge.study.fingerprint import digest, learner_key, versions
+from weka_bridge.study.importance import Shuffling
 from weka_bridge.study.store import Store
 
 
@@ -32,6 +34,9 @@ def write_plan(study: Study, store: Store) -> None:
                 job_keys = [digest(key, of_learner) for of_learner in learner_keys]
                 store.plan_fold((d, c, run, number), key, fold.truth, job_keys)
             achieved[d, c] += fold.achieved_rate / study.runs
+        for d, data in enumerate(study.datasets):
+            if data.groups is not None:
+                store.plan_groups(d, data.groups)
         store.set_description(_describe(study, achieved.tolist()))
 
 
@@ -48,13 +53,36 @@ def jobs_for(
                 yield key, fold.job(study.learners[learner])
 
 
+def shuffle_jobs(study: Study, store: Store, learner: int) -> tuple[int, Iterator[tuple[str, Job]]]:
+    """Plan the shuffles of the first run of a study of one data set; give the jobs still to do."""
+    table, chosen = study.datasets[0].table(), study.learners[learner]
+    shuffling = Shuffling.within_bounds(table, study.datasets[0].target(), study.folds)
+    of_learner = learner_key(chosen)
+
+    def stacked() -> Iterator[tuple[str, Fold]]:
+        for fold in _folds(study, 0, 0, run=1):
+            if (fold.truth.actual >= 0).any():
+                yield _fold_key(tall := shuffling.stacked(fold)), tall
+
+    names = [table.columns[j].name for j in shuffling.columns]
+    store.plan_shuffles(
+        {"learner": learner, "columns": names, "repeats": shuffling.repeats},
+        ((key, fold.truth, digest(key, of_learner)) for key, fold in stacked()),
+    )
+    lacking = [bool(outcome.error) for *_, outcome in store.shuffled_folds()]
+    jobs = (
+        (digest(key, of_learner), fold.job(chosen)) for key, fold in compress(stacked(), lacking)
+    )
+    return sum(lacking), jobs
+
+
 def _folds(study: Study, dataset: int, condition: int, run: int) -> Iterator[Fold]:
     return make_folds(
         study.datasets[dataset],
         study.maskings[condition],
         folds=study.folds,
-        seed=run,
-        mask_seed=run,
+        seed=study.seed + run - 1,
+        mask_seed=study.mask_seed + run - 1,
         percent=study.split,
     )
 
@@ -66,6 +94,7 @@ def _fold_key(fold: Fold) -> str:
         (fold.train.columns, target.name, target.labels, target.layout),
         *(fold.train.values, target.codes, target.weights),
         *(fold.test.values, truth.rows, truth.actual, truth.weights),
+        *([] if target.groups is None else [target.groups]),
     )
 
 
@@ -76,9 +105,12 @@ def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
         "folds": study.folds,
         "split": study.split,
         "runs": study.runs,
+        "seed": study.seed,
+        "mask_seed": study.mask_seed,
+        "shuffles": None,
         "metric": study.metric,
         "baseline": study.baseline,
-        "datasets": [_describe_data(data) for data in study.datasets],
+        "datasets": [_describe_data(data, len(study.datasets) == 1) for data in study.datasets],
         "conditions": [asdict(masking) for masking in study.maskings],
         "achieved_rates": achieved,
         "learners": [{"name": x.name, "uses_weka": x.uses_weka} for x in study.learners],
@@ -86,7 +118,7 @@ def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
     }
 
 
-def _describe_data(data: Dataset) -> dict[str, Any]:
+def _describe_data(data: Dataset, with_map: bool) -> dict[str, Any]:
     table, target = data.table(), data.target()
     return {
         "name": data.name,
@@ -97,4 +129,8 @@ def _describe_data(data: Dataset) -> dict[str, Any]:
         "missing_share": float(np.isnan(table.values).sum() / max(table.values.size, 1)),
         "digest": digest(table.columns, table.values, target.codes, target.weights)[:12],
         "notes": data.learning_notes(),
+        "options": data.options.given(),
+        "findings": [asdict(finding) for finding in data.findings],
+        "positive": data.positive and asdict(data.positive),
+        "gap_map": vars(GapMap.of(table, target)) if with_map else None,
     }

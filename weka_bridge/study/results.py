@@ -1,20 +1,22 @@
 """A study's per-fold figures, derived from its stored predictions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import groupby, product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from pycore.schema import Floats
 from weka_bridge.catalogue.notation import position_in_study
-from weka_bridge.measures.measures import MEASURES
-from weka_bridge.measures.predictions import Predictions
-from weka_bridge.measures.scores import score
+from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.predictions import decide
+from weka_bridge.measures.scores import Run, distinct_notes, score
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
-from weka_bridge.run.outcome import Outcome, Truth
-from weka_bridge.study.store import Store
+from weka_bridge.measures.standings import Standing, standings
+from weka_bridge.run.outcome import Outcome
+from weka_bridge.study.importance import Shuffles
+from weka_bridge.study.store import Store, StoredFold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,22 +36,22 @@ class Cell:
     tested_rows: Floats  # in each fold; the column n_test is their weight, as in Weka
 
     @classmethod
-    def of(cls, folds: Iterable[tuple[int, int, Truth, Outcome]], n_features: int) -> "Cell":
-        figures, errors, tested_rows, notes = [], [], [], dict[str, None]()
+    def of(cls, folds: Iterable[StoredFold], n_features: int) -> "Cell":
+        figures, errors, tested_rows, noted = [], [], [], []
         by_gaps = np.zeros((3, n_features + 1))
         for run, fold, truth, outcome in folds:
             tested = truth.weights * (truth.actual >= 0)
             scores = {"run": run, "fold": fold, "n_train": truth.n_train, "n_test": tested.sum()}
             if not outcome.error:
                 scores |= score([(truth, outcome)])[1]
-                right = Predictions.pool([(truth, outcome)]).predicted == truth.actual
+                right = decide(np.asarray(outcome.probabilities), truth.positive) == truth.actual
                 for total, w in zip(by_gaps, (tested * right, tested, tested**2), strict=True):
                     total += np.bincount(truth.gaps, w, n_features + 1)
             figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
             errors.append(outcome.error)
             tested_rows.append(np.count_nonzero(tested))
-            notes |= dict.fromkeys(outcome.notes)
-        return cls(np.array(figures), errors, list(notes), by_gaps, np.array(tested_rows))
+            noted.append(Outcome(notes=outcome.notes))
+        return cls(np.array(figures), errors, distinct_notes(noted), by_gaps, np.array(tested_rows))
 
     def __getitem__(self, column: str) -> Floats:
         return self.figures[:, _POSITION[column]]
@@ -79,6 +81,9 @@ class Results:
 
     study: dict[str, Any]  # the description that the store holds
     cells: dict[tuple[int, int, int], Cell]
+    # Only for a study of one data set, and under its first condition:
+    predictions: Sequence[Sequence[Run]] = ()  # each learner's runs
+    shuffles: Shuffles | None = None
 
     @property
     def datasets(self) -> list[str]:
@@ -106,7 +111,14 @@ class Results:
             "not_shown": [name for name in self.learners if name not in names],
         }
         cells = {(d, c, n): self.cells[d, c, kept[n]] for d, c, n in places(study)}
-        return replace(self, study=study, cells=cells)
+        shuffles = None
+        if self.shuffles and self.shuffles.learner in kept:
+            shuffles = replace(self.shuffles, learner=kept.index(self.shuffles.learner))
+        predictions = [self.predictions[n] for n in kept if self.predictions]
+        return Results(study, cells, predictions, shuffles)
+
+    def standings(self, measure: Measure, alpha: float = ALPHA) -> list[Standing]:
+        return standings(dict(zip(self.learners, self.predictions, strict=True)), measure, alpha)
 
     def row_names(self) -> dict[tuple[int, int], str]:
         """A name for each (data set, condition): the Experimenter's idea of a data set."""
@@ -160,12 +172,22 @@ def mark(cell: Cell, base: Cell, measure: str, alpha: float = ALPHA) -> str | No
 
 
 def load_results(stored: Store) -> Results:
-    study = stored.description()
-    cells = {}
-    for d, c, n in places(study):
-        data = study["datasets"][d]
-        cells[d, c, n] = Cell.of(stored.folds((d, c, n), data["labels"]), data["features"])
-    return Results(study, cells)
+    study = stored.description
+    features = [data["features"] for data in study["datasets"]]
+    cells = {place: Cell.of(stored.folds(place), features[place[0]]) for place in places(study)}
+    if len(features) > 1:
+        return Results(study, cells)
+    predictions = [runs_of(stored.folds((0, 0, n))) for n in range(len(study["learners"]))]
+    return Results(study, cells, predictions, load_shuffles(stored))
+
+
+def load_shuffles(stored: Store) -> Shuffles | None:
+    about = stored.description["shuffles"]
+    return about and Shuffles(**about, folds=runs_of(stored.shuffled_folds())[0])
+
+
+def runs_of(folds: Iterable[StoredFold]) -> list[Run]:
+    return [[fold[2:] for fold in run] for _, run in groupby(folds, key=lambda fold: fold[0])]
 
 
 def places(study: dict[str, Any]) -> Iterator[tuple[int, int, int]]:

@@ -229,7 +229,7 @@ def test_format_1_opens_whole(format_1):
 
 def test_a_newer_or_damaged_store_is_refused(format_1, cli):
     with closing(sqlite3.connect(format_1 / "results.sqlite")) as db:
-        db.execute("PRAGMA user_version = 2")
+        db.execute("PRAGMA user_version = 3")
     assert "Upgrade" in cli("report", format_1).err
     (format_1 / "results.sqlite").write_text("not a database at all" * 10)
     assert "not a database" in cli("report", format_1).err

@@ -207,10 +207,9 @@ def _macro_averages(lab: Lab, name: str, results: Results, d: int) -> Floats:
         tested = ~np.isnan(rates["recall"])
         return [np.nan_to_num(rates[rate][tested]).mean() for rate in ("precision", "recall")]
 
-    labels = results.study["datasets"][d]["labels"]
     with store.reading(lab.folder / name) as stored:
         by_fold = [
-            [averages(truth, outcome) for *_, truth, outcome in stored.folds((d, 0, n), labels)]
+            [averages(truth, outcome) for *_, truth, outcome in stored.folds((d, 0, n))]
             for n in range(len(LEARNERS))
         ]
     return 100 * np.mean(by_fold, axis=1).T

@@ -1,0 +1,110 @@
+"""One class against the rest at every threshold, for ROC, precision-recall and calibration."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pycore.schema import Floats, Ints
+from weka_bridge.measures.certainty import OVERLAP, Estimate
+from weka_bridge.measures.measures import MEASURES
+from weka_bridge.measures.predictions import Predictions
+from weka_bridge.measures.scores import Run
+
+MAX_LOTS = 1000  # the cases are dealt into these, so that memory does not grow with the rows
+QUANTILES = np.linspace(0, 1, 101)
+CALIBRATION_BINS, ROWS_IN_A_BIN = 10, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Shares:
+    """Parts of wholes, each of shape (lots of cases, points)."""
+
+    parts: Floats
+    wholes: Floats
+    n_runs: int
+
+    @cached_property
+    def values(self) -> Floats:
+        with np.errstate(invalid="ignore"):
+            return np.minimum(self.parts.sum(axis=0) / self.wholes.sum(axis=0), 1)
+
+    @np.errstate(invalid="ignore")
+    def intervals(self) -> Floats:
+        """The low ends and the high ends, by the method of every other interval."""
+        totals = self.wholes.sum(axis=0)
+        spreads = (self.parts - self.values * self.wholes) / totals
+        spreads *= np.sqrt(1 + OVERLAP / self.n_runs)
+        cases = totals**2 / (self.wholes**2).sum(axis=0)
+        points = zip(self.values, spreads.T, cases, strict=True)
+        return np.array([Estimate(MEASURES["ppv"], *x, (0, 1)).interval() for x in points]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The rows' weights by lot and by the highest threshold that they reach, as means over runs."""
+
+    thresholds: Floats  # rising from 0; every whole percent is among them
+    positives: Floats  # (lots, thresholds + 1); the last place has the unclassified rows
+    negatives: Floats
+    probabilities: Floats  # (thresholds,): the weighted sum of those given
+    n_rows: int
+    n_runs: int
+
+    @classmethod
+    def of(cls, runs: Sequence[Run], code: int) -> "Sweep":
+        folds = [fold for run in runs for fold in run]
+        made = Predictions.pool(folds)
+        known = made.actual >= 0
+        cases = np.concatenate([x.rows if x.groups is None else x.groups for x, _ in folds])[known]
+        lots = (np.random.default_rng(0).permutation(cases.max() + 1) % MAX_LOTS)[cases]
+        chances, is_positive = made.probabilities[known, code], made.actual[known] == code
+        weights = made.weights[known] / len(runs)
+        sides = [side for side in (chances[is_positive], chances[~is_positive]) if len(side)]
+        met = [np.quantile(side, QUANTILES, method="nearest") for side in sides]
+        thresholds = np.unique(np.concatenate([np.arange(101) / 100, *met]))
+        places = np.searchsorted(thresholds, chances, side="right") - 1
+        places[made.probabilities[known].max(axis=1) <= 0] = len(thresholds)
+        shape = lots.max() + 1, len(thresholds) + 1
+        positives, negatives = (
+            np.bincount(lots * shape[1] + places, weights * side, np.prod(shape)).reshape(shape)
+            for side in (is_positive, ~is_positive)
+        )
+        sums = np.bincount(places, weights * chances, shape[1]).astype(float)[:-1]
+        return cls(thresholds, positives, negatives, sums, len(chances) // len(runs), len(runs))
+
+    def shares(self, name: str, at: Ints | slice = slice(None)) -> Shares:
+        """`sensitivity`, `specificity`, `ppv` or `npv`, at each threshold."""
+        (tp, fn, positives), (fp, tn, negatives) = (
+            [x[:, at] for x in _above_below_and_all(side)]
+            for side in (self.positives, self.negatives)
+        )
+        parts, wholes = {
+            "sensitivity": (tp, positives),
+            "specificity": (tn, negatives),
+            "ppv": (tp, tp + fp),
+            "npv": (tn, tn + fn),
+        }[name]
+        return Shares(parts, wholes, self.n_runs)
+
+    def calibration(self) -> tuple[Floats, Shares]:
+        """For bins of about equal weight, the mean probability and the share that was positive."""
+        positives, everyone = self.positives[:, :-1], (self.positives + self.negatives)[:, :-1]
+        sizes = everyone.sum(axis=0)
+        n_bins = np.clip(self.n_rows // ROWS_IN_A_BIN, 3, CALIBRATION_BINS)
+        used = np.flatnonzero(sizes)
+        # Half by weight and half by probability, or a rare class's bins would all be near 0.
+        along = (sizes.cumsum() - sizes / 2)[used] / sizes.sum() + self.thresholds[used]
+        firsts = used[np.unique(np.floor(along / 2 * n_bins), return_index=True)[1]]
+        parts, wholes = (np.add.reduceat(x, firsts, axis=1) for x in (positives, everyone))
+        means = np.add.reduceat(self.probabilities, firsts) / wholes.sum(axis=0)
+        return means, Shares(parts, wholes, self.n_runs)
+
+
+def _above_below_and_all(weights: Floats) -> tuple[Floats, Floats, Floats]:
+    classified = weights[:, :-1]
+    above = classified[:, ::-1].cumsum(axis=1)[:, ::-1]
+    below = np.zeros_like(above)
+    below[:, 1:] = classified[:, :-1].cumsum(axis=1)
+    return above, below, np.broadcast_to(weights.sum(axis=1, keepdims=True), above.shape)

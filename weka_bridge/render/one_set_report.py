@@ -1,0 +1,202 @@
+"""What a report says of one data set: the answer first, and then why to believe it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from weka_bridge.measures.gap_map import GapMap
+from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.scores import majority_pct_correct
+from weka_bridge.measures.standings import Standing
+from weka_bridge.render import study_tables as tables
+from weka_bridge.render.html import Block, Bullets, Folded, Prose, Section
+from weka_bridge.render.names import amount, counted, is_or_are, listed, quoted, share, span, spoken
+from weka_bridge.render.one_set_plots import gap_map_plot
+from weka_bridge.render.prediction_report import headline, prediction_sections
+from weka_bridge.render.study_plots import Dot, interval_plot, standings_plot
+from weka_bridge.render.tables import Grid
+from weka_bridge.study import importance
+from weka_bridge.study.focus import Focus
+from weka_bridge.study.results import Results
+
+NEEDS_DRAWN = 15
+
+
+def sections(results: Results, focus: Focus, ranked: Sequence[Standing]) -> list[Section]:
+    data, scored = results.study["datasets"][0], [x for x in ranked if x.is_worse is not None]
+    if not scored:
+        lacking = Prose(f"No learner gave a figure for {spoken(focus.measure)}.", "lead")
+        return [Section("answer", "", [lacking]), _checks(data), _gaps(results)]
+    return [
+        Section("answer", "", _answer(results, scored, focus)),
+        _checks(data),
+        _gaps(results),
+        _learners(results, ranked, focus),
+        *prediction_sections(scored),
+        _needs(results, scored[0], focus.alpha),
+    ]
+
+
+def _answer(results: Results, scored: Sequence[Standing], focus: Focus) -> list[Block]:
+    best, data, measure = scored[0], results.study["datasets"][0], focus.measure
+    truth, commonest = best.runs[0][0][0], int(best.confusion.sum(axis=1).argmax())
+    interval = f"{tables.interval_head(focus.alpha)} {span(best.estimate, focus.alpha)}"
+    right = f"{best.scores['pct_correct']:.1f}%"
+    opening = f"{best.learner} predicted {quoted(data['class'])}{' best' * (len(scored) > 1)}"
+    text = f"{opening}: it was right for {right} of the rows that it had not seen ({interval})"
+    if measure.name != "pct_correct":
+        text = (
+            f"{opening}: its {spoken(measure)} was {amount(best.estimate.figure, measure)} on rows "
+            f"that it had not seen ({interval}). It was right for {right} of them"
+        )
+    guess = quoted(truth.labels[commonest])
+    text += f", against {_majority(best):.1f}% for always guessing {guess}."
+    if truth.positive and np.isfinite(found := best.scores["sensitivity"]):
+        label = quoted(truth.labels[truth.positive.code])
+        text += f" It found {share(found)} of the rows of class {label}."
+    blocks: list[Block] = [Prose(text, "lead")]
+    if results.study["conditions"][0]["rate"]:
+        blocks.append(Prose(f"Values were blanked first: {results.conditions[0]}.", "warning"))
+    blocks += _against_chance(best, commonest, focus.alpha / len(scored))
+    if doubts := [x["text"] for x in data["findings"] or () if not x["acted"]]:
+        blocks.append(Prose(f"Check this before you trust it. {' '.join(doubts)}", "warning"))
+    blocks.append(headline(best, focus.alpha))
+    if len(scored) > 1:
+        blocks.append(Prose(_rivals(scored)))
+    return blocks
+
+
+def _majority(standing: Standing) -> float:
+    return float(np.mean([majority_pct_correct(run) for run in standing.runs]))
+
+
+def _against_chance(best: Standing, commonest: int, alpha: float) -> list[Block]:
+    """`alpha` allows for the best having been picked."""
+    if best.lead_over_guessing(commonest, alpha)[1] > 0:
+        return []
+    text = "This is not clearly better than guessing: these rows do not show that it can predict."
+    if best.estimate_of("weighted_roc_area").interval(alpha)[0] > 0.5:
+        text = (
+            "Its accuracy is not clearly above that of the guess. Its probabilities do tell the "
+            "classes apart better than chance, so judge it by the curves below, and rank the "
+            "learners with --metric auc."
+        )
+    return [Prose(text, "warning")]
+
+
+def _rivals(scored: Sequence[Standing]) -> str:
+    level = [x.learner for x in scored[1:] if not x.is_worse]
+    worse = [x.learner for x in scored if x.is_worse]
+    by = spoken(scored[0].estimate.measure)
+    if not level:
+        return f"{is_or_are(worse)} clearly worse in {by}."
+    text = f"{listed(level)} may be just as good in {by}: the gap could be luck."
+    return f"{text} {is_or_are(worse)} clearly worse." if worse else text
+
+
+def remarks(data: dict[str, Any]) -> list[str]:
+    """What the guards found in a data set, and what its reader had to decide."""
+    return list(dict.fromkeys([*(x["text"] for x in data["findings"] or ()), *data["notes"]]))
+
+
+def _checks(data: dict[str, Any]) -> Section:
+    findings, items = data["findings"], remarks(data)
+    traps = "identifiers, copies of the class, several rows for one subject, and copied rows"
+    opening = f"The data was checked for what would flatter a learner: {traps}."
+    if findings is None or data["options"].get("as_is"):
+        opening = f"The data was taken as it is. It was not checked for {traps}."
+    elif not findings:
+        opening += " Nothing was found."
+    blocks: list[Block] = [Prose(opening), *[Bullets(items)] * bool(items)]
+    sheet = Grid(["Checks"], [[text] for text in (opening, *items)])
+    return Section("checks", "Checks of the data", blocks, {"Checks": sheet})
+
+
+def _gaps(results: Results) -> Section:
+    data = results.study["datasets"][0]
+    if not data["missing_share"]:
+        return Section("gap-map", "Gaps", [Prose("The columns learnt from have no gaps.")])
+    text = f"{share(data['missing_share'])} of the cells learnt from are gaps"
+    if not data["gap_map"]:
+        return Section("gap-map", "Gaps", [Prose(f"{text}.")])
+    gaps, n_rows = GapMap(**data["gap_map"]), data["rows"]
+    text += (
+        f", in {gaps.columns_with_gaps:,} of {counted(data['features'], 'column')}. "
+        f"{gaps.complete_rows:,} of the {n_rows:,} rows are complete."
+    )
+    rows = [
+        [name, f"{count:,}", f"{count / n_rows:.1%}"]
+        for name, count in zip(gaps.columns, gaps.missing, strict=True)
+    ]
+    sheets = {"Gaps": Grid(["Column", "Missing", "Share"], rows, notes=[text])}
+    return Section("gap-map", "Gaps", [Prose(text), gap_map_plot(gaps, data["labels"])], sheets)
+
+
+def _learners(results: Results, ranked: Sequence[Standing], focus: Focus) -> Section:
+    grid, measure = tables.standings_grid(results, focus, ranked), focus.measure
+    dots = [
+        Dot(x.learner, x.estimate.figure, *x.estimate.interval(focus.alpha), _verdict(x))
+        for x in ranked
+        if x.is_worse is not None
+    ]
+    plot = standings_plot(dots, measure, _majority(ranked[0]), focus.alpha)
+    notes = [Prose(text, "note") for text in tables.learner_notes(results)]
+    sheets = {"Learners": grid, "All measures": _all_measures(ranked)}
+    return Section("ranking", "The learners", [grid, plot, *notes], sheets)
+
+
+def _verdict(standing: Standing) -> str:
+    return "worse" if standing.is_worse else "better"
+
+
+def _all_measures(ranked: Sequence[Standing]) -> Grid:
+    scored = [x for x in ranked if not x.error]
+
+    def figures(measure: Measure) -> list[str]:
+        return [tables.unrounded(x.scores.get(measure.name, np.nan)) for x in scored]
+
+    rows = [[measure.label, *figures(measure)] for measure in MEASURES.values()]
+    return Grid(["Measure", *(x.learner for x in scored)], [row for row in rows if any(row[1:])])
+
+
+def _needs(results: Results, best: Standing, alpha: float) -> Section:
+    shuffles, n_columns = results.shuffles, results.study["datasets"][0]["features"]
+    title = "Which columns matter"
+    if shuffles is None:
+        return Section("columns", title, [])
+    learner = results.learners[shuffles.learner]
+    if shuffles.error:
+        text = f"This could not be measured for {learner}. {shuffles.error}"
+        return Section("columns", title, [Prose(text, "note")])
+    needs = shuffles.needs(alpha / n_columns)
+    if not needs:
+        return Section("columns", title, [])
+    clear = [quoted(x.column) for x in needs if x.low > 0]
+    text = f"{learner} clearly needs {listed(clear)}."
+    if not clear:
+        text = f"{learner} does not clearly need any one column."
+    if learner != best.learner:
+        text += " It was measured for this learner, which was the best when the study ran."
+    method = (
+        f"The fall in ROC area when one column is shuffled among {shuffles.n_rows:,} test rows. "
+        f"The {tables.interval_head(alpha)}s allow for looking at {counted(n_columns, 'column')}. "
+        "Columns that say the same thing cover for each other, and need is not cause."
+    )
+    if len(shuffles.columns) < n_columns:
+        method += f" Only the {len(shuffles.columns)} most related to the class were tried."
+    dots = [Dot(x.column, x.loss, x.low, x.high, "better" * (x.low > 0)) for x in needs]
+    caption = f"{method} Blue is clearly needed."
+    plot = interval_plot("importance", caption, dots[:NEEDS_DRAWN], "Fall in ROC area", 0)
+    measure = importance.MEASURE
+    rows = [
+        [
+            x.column,
+            tables.signed(x.loss, measure),
+            " to ".join(tables.signed(end, measure) for end in (x.low, x.high)),
+        ]
+        for x in needs
+    ]
+    grid = Grid(["Column", "Fall in ROC area", tables.interval_head(alpha)], rows, notes=[method])
+    folded = Folded(f"All {len(rows)} columns tried", [grid])
+    return Section("columns", title, [Prose(text), plot, folded], {"Columns needed": grid})
