@@ -62,6 +62,7 @@ class BaggedCatBoost(CatBoost):
         options = {"learning_rate": 0.05, "iterations": 1500, "early_stopping_rounds": 50}
         cells, self.models = self.text(X), []
         for train, stop in split(y, 4):
+            train = np.union1d(train, stop[~np.isin(y[stop], y[train])])  # a class of one row
             model = self.new(X, one_hot_max_size=10, **options)
             model.fit(cells.iloc[train], y[train], eval_set=(cells.iloc[stop], y[stop]))
             self.models.append(model)
