@@ -31,6 +31,8 @@ _HOMES = {
     "KNNI": "impute",
     "CCMVI": "impute",
     "Iterative": "impute",
+    "MICE": "impute",
+    "MissForest": "impute.missforest",  # the others need no Numba
     "Indicator": "impute",
 }
 __all__ = list(_HOMES)

@@ -125,7 +125,7 @@ def main():
         stem = args.cache / f"{path.stem}-{len(rows)}"
         figures[path.stem, f"{len(rows):,}"] = method(data.take(np.sort(rows)), stem)
     frame = pd.DataFrame(figures).T
-    frame.loc["Geometric mean", :] = gmean(frame)
+    frame.loc[("Geometric mean", ""), :] = gmean(frame)
     rows = [[*key, *(f"{x:.3g}" for x in row)] for key, row in frame.iterrows()]
     print_table(["Set", "Rows", *frame.columns], rows)
 

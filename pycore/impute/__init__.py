@@ -4,6 +4,7 @@ from pycore.impute.ccmvi import CCMVI
 from pycore.impute.foreign import as_treatment
 from pycore.impute.iterative import Iterative
 from pycore.impute.knni import KNNI
+from pycore.impute.mice import MICE
 from pycore.impute.simple import MCV, MCVRC, MI, Delete, Indicator
 from pycore.impute.treated import Treated
 
@@ -13,6 +14,7 @@ __all__ = [
     "MCV",
     "MCVRC",
     "MI",
+    "MICE",
     "Delete",
     "Indicator",
     "Iterative",

@@ -29,6 +29,10 @@ class Treatment(TableEstimator):
         """Treat rows in the training columns. Their classes are never asked for."""
         raise NotImplementedError
 
+    def treat_once(self, table: Table, target: Target) -> Table:
+        """`treat_training` where no new rows will follow, which may save work."""
+        return self.treat_training(table, target)[0]
+
     def notes(self) -> list[str]:
         """What a reader of the results should be told."""
         return []
@@ -74,10 +78,12 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Treatment):
         self.typical_ = fill_gaps(means_and_modes(table, target.weights), anything)
 
     def treat_training(self, table: Table, target: Target) -> tuple[Table, Target]:
-        self.fit_table(table, target)
-        has_gaps = np.isnan(table.values).any()
-        fills = self._fill_training(table, target) if has_gaps else self.typical_
-        return self._completed(table, fills), target
+        self._learn_typical(table, target)
+        return self._completed(table, self._fit_and_fill(table, target)), target
+
+    def _fit_and_fill(self, table: Table, target: Target) -> Floats:
+        self._fit(table, target)
+        return self._fill_training(table, target) if np.isnan(table.values).any() else self.typical_
 
     def treat_new(self, table: Table) -> Table:
         table = self._hide_unseen(table)

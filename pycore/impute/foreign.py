@@ -113,11 +113,11 @@ class ForeignImputer(TableImputer):
         return [left] if self.left_gaps_ else []
 
     def _fit(self, table: Table, target: Target) -> None:
-        self._fit_and_fill(table, target)
+        self._try_forms(table, target)
 
     def treat_training(self, table: Table, target: Target) -> tuple[Table, Target]:
         self._learn_typical(table, target)
-        return self._fit_and_fill(table, target), target
+        return self._try_forms(table, target), target
 
     def treat_new(self, table: Table) -> Table:
         table = self._hide_unseen(table)
@@ -126,7 +126,7 @@ class ForeignImputer(TableImputer):
         answer = None if needless else self.imputer_.transform(self._in_form(shown))
         return self._merged(table, shown, answer)
 
-    def _fit_and_fill(self, table: Table, target: Target) -> Table:
+    def _try_forms(self, table: Table, target: Target) -> Table:
         # Imputers tend to drop a column with nothing observed.
         self.used_ = np.flatnonzero(~np.isnan(table.values).all(axis=0))
         self.indicators_ = Indicators.fit(table.select(self.used_))

@@ -7,7 +7,7 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
 
-from pycore import CCMVI, KNNI, MCV, MCVRC, MI, Indicator, Iterative
+from pycore import CCMVI, KNNI, MCV, MCVRC, MI, MICE, Indicator, Iterative, MissForest
 from pycore.impute.base import fill_gaps
 from pycore.impute.scoring import score_fills
 from pycore.missingness import Mask
@@ -15,7 +15,7 @@ from pycore.validation import to_table, to_target
 from tests.reference.mixed_tables import mixed_table
 from tests.reference.vdt import knn_fills
 
-IMPUTERS = [MI, MCV, MCVRC, KNNI, CCMVI, Iterative, Indicator]
+IMPUTERS = [MI, MCV, MCVRC, KNNI, CCMVI, Iterative, Indicator, MissForest, MICE]
 
 
 def correlated(rows=300):
@@ -64,7 +64,7 @@ def test_iterative_without_a_penalty_converges_to_scikit_learns():
     np.testing.assert_allclose(Iterative(60, alpha=1e-9).fit_transform(X), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("imputer", [KNNI, Iterative])
+@pytest.mark.parametrize("imputer", [KNNI, Iterative, MICE])
 def test_labels_and_numbers_predict_each_other(imputer):
     X = pd.DataFrame({"kind": ["ant", "cat", "elk"] * 20, "legs": [6, 4, 4] * 20})
     X["tall"] = X["kind"] == "elk"
@@ -121,7 +121,7 @@ def test_a_new_rows_fill_depends_on_no_other_new_row(imputer):
     np.testing.assert_allclose(model.treat_new(new).values, alone)
 
 
-@pytest.mark.parametrize("imputer", [MI, MCV, KNNI, Iterative])
+@pytest.mark.parametrize("imputer", [MI, MCV, KNNI, Iterative, MissForest])
 def test_weights_count(imputer):
     table = to_table(pd.DataFrame({"a": ["u", "u", "v", None], "b": [1, 1, 1, 1]}))
     target = to_target(["p"] * 4, [1, 1, 5, 1], 4)
