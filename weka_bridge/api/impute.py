@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import clone
 
-from pycore.impute import Delete
+from pycore.errors import Refusal
+from pycore.impute import Delete, as_treatment
 from pycore.impute.base import TableImputer, Treatment, no_classes
 from pycore.impute.scoring import FillScore, score_fills
 from pycore.missingness import draw_mask
@@ -23,7 +23,8 @@ from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
 
 DEFAULT_TREATMENT = "iterative"  # the winner of scripts/rank_imputers.py
-NOT_SCORED = ("delete", "indicator")  # one fills nothing, the other as mi does
+# One fills nothing, one as mi does, and one draws plausible values instead of the best guesses.
+NOT_SCORED = ("delete", "indicator", "mice")
 HIDDEN_SHARE = 0.1
 SCORING_MASKS = 3
 MAX_SCORED_ROWS = 5000
@@ -42,7 +43,7 @@ class Imputed:
 
 def impute(
     data: files.Source,
-    treatment: str | Treatment = DEFAULT_TREATMENT,
+    treatment: Any = DEFAULT_TREATMENT,
     *,
     output: PathLike | None = None,
     score: bool = False,
@@ -53,6 +54,7 @@ def impute(
 ) -> Imputed:
     """Fill the gaps in the features, and write the result to `output`.
 
+    `treatment` is a name, one of `pycore`'s treatments, or any imputer with `fit` and `transform`.
     Observed cells, the header and the weights do not change. Nor do the class (unless `has_class`
     is false), ignored columns, string columns and columns with nothing observed. `score` ranks the
     imputers on known cells of this data, which `seed` hides.
@@ -60,36 +62,38 @@ def impute(
     >>> impute("vote", "knni").filled
     392
     """
-    name = canonical_name(treatment) if isinstance(treatment, str) else repr(treatment)
-    chosen = make_treatment(treatment) if isinstance(treatment, str) else clone(treatment)
-    if not isinstance(chosen, Treatment):
-        raise UsageError(f"{name} is not a treatment. Choose from: {', '.join(TREATMENTS)}.")
+    chosen = as_treatment(make_treatment(treatment) if isinstance(treatment, str) else treatment)
+    name = canonical_name(treatment) if isinstance(treatment, str) else repr(chosen)
     if not has_class and (chosen.uses_class or reading.get("class_column") is not None):
         raise UsageError("--no-class goes with neither -c nor a treatment that uses the class.")
     dataset = files.read(data, **reading)
     if output is not None:
         files.check_target(output, [dataset.path])
-    if not len(dataset):
-        raise InputError(dataset.source, "it has no rows, so there is nothing to fill.")
-    note(*dataset.notes)
-
-    work = _to_treat(dataset, has_class)
+    work = to_treat(dataset, has_class)
     try:
         treated = _treated(dataset, work, chosen)
         scores = _ranking(work, {name: chosen}, seed, progress) if score else None
     except (InputError, UsageError):
         raise
-    except ValueError as error:
+    except Refusal as error:
         raise InputError(dataset.source, str(error)) from None
     if output is not None:
         files.write(treated, output)
     dropped = len(dataset) - len(treated)
     filled = 0 if dropped else int(np.isnan(work.table().values).sum())
+    if filled and (output is not None or not score):
+        note(
+            "One fill for each gap understates the spread, so intervals and p-values from the "
+            "result are too small. For those, draw several tables with --multiple 20 (impute_many)."
+        )
     return Imputed(treated, name, filled, dropped, scores)
 
 
-def _to_treat(dataset: Dataset, has_class: bool) -> Dataset:
+def to_treat(dataset: Dataset, has_class: bool) -> Dataset:
     """The same data, arranged so that its `features` are the columns to fill."""
+    if not len(dataset):
+        raise InputError(dataset.source, "it has no rows, so there is nothing to fill.")
+    note(*dataset.notes)
     empty = np.flatnonzero(np.isnan(dataset.values).all(axis=0)).tolist()
     work = replace(dataset, ignored=tuple(sorted({*dataset.ignored, *empty})))
     return work if has_class else work.without_class()
@@ -102,7 +106,7 @@ def _target(work: Dataset, treatment: Treatment) -> Target:
 
 def _treated(dataset: Dataset, work: Dataset, treatment: Treatment) -> Dataset:
     table, n_features = work.table(), len(work.features)
-    result, _ = treatment.treat_training(table, _target(work, treatment))
+    result = treatment.treat_once(table, _target(work, treatment))
     if isinstance(treatment, Delete):
         dataset = dataset.take(np.flatnonzero(~np.isnan(table.values).any(axis=1)))
     values = dataset.values.copy()
@@ -111,7 +115,8 @@ def _treated(dataset: Dataset, work: Dataset, treatment: Treatment) -> Dataset:
         # A fill finer than the column's format would force another format into the header.
         form, gaps = DateFormat(work.attributes[j].date_format), np.isnan(dataset.values[:, j])
         values[gaps, j] = [form.parse(form.format(fill)) for fill in values[gaps, j]]
-    _note_what_is_left(dataset, values)
+    note_what_is_left(dataset, values)
+    note(*treatment.notes() if isinstance(treatment, TableImputer) else ())
     if treatment.uses_class:
         note(
             "These fills were chosen by each row's class, so a learner tested on the result looks "
@@ -140,7 +145,7 @@ def _with_columns(dataset: Dataset, names: list[str], values: Any) -> Dataset:
     )
 
 
-def _note_what_is_left(dataset: Dataset, values: Any) -> None:
+def note_what_is_left(dataset: Dataset, values: Any) -> None:
     def reason(j: int) -> str:
         if np.isnan(values[:, j]).all():
             return "nothing observed"
@@ -179,7 +184,7 @@ def _ranking(
         progress(len(records), len(imputers))
         try:
             result, error = score_fills(imputer, table, _target(work, imputer), masks), None
-        except ValueError as failure:
+        except Refusal as failure:
             result, error = FillScore(math.nan, math.nan, math.nan), str(failure)
         facts = {"uses_class": imputer.uses_class, "error": error}
         records.append({"treatment": name, **asdict(result), **facts})

@@ -23,12 +23,20 @@ def impute(
             help=f"One of {', '.join(TREATMENTS)}, with any options. By default iterative.",
         ),
     ] = None,
+    multiple: Annotated[
+        int | None,
+        typer.Option(
+            metavar="M",
+            help="Draw M completed tables with mice, for intervals and tests. They use every "
+            "column, and are written one under another, as R's mice reads them.",
+        ),
+    ] = None,
     score: Annotated[
         bool, typer.Option("--score", help="Hide known cells, and rank the imputers on them.")
     ] = False,
     format: Annotated[Format, typer.Option("--format", help="The form of the ranking.")] = "table",
     seed: Annotated[
-        int, typer.Option("-s", "--seed", min=0, help="The seed of the cells that --score hides.")
+        int, typer.Option("-s", "--seed", min=0, help="The seed of --score and of --multiple.")
     ] = 1,
     no_class: Annotated[
         bool,
@@ -39,6 +47,10 @@ def impute(
     **reading: Any,
 ) -> None:
     """Write a copy with its gaps filled, or find the imputer that fills it best."""
+    if multiple is not None:
+        if output is None or score:
+            raise UsageError("--multiple needs a file to write, named with -o, and no --score.")
+        return _draw_tables(data, multiple, treatment or "mice", output=output, seed=seed, **reading)
     if output is None and not score:
         raise UsageError("Name a file to write with -o, or rank the imputers with --score.")
     from weka_bridge.api.impute import DEFAULT_TREATMENT, impute
@@ -65,3 +77,15 @@ def impute(
             else f"Filled {result.filled:,} cells"
         )
         console.note(f"{done} by {result.treatment}.", f"Wrote {output}.")
+
+
+def _draw_tables(data: Any, m: int, treatment: str, **options: Any) -> None:
+    from weka_bridge.api.impute_many import impute_many
+
+    with console.progress_bar("Drawing") as progress:
+        impute_many(data, m, treatment, progress=progress, **options)
+    console.note(
+        f"Wrote {options['output']}: the table as given (.imp is 0), then {m:,} completed ones.",
+        "Analyse each apart, and pool the results. Do not test a classifier on them: the class "
+        "has shaped the fills.",
+    )
