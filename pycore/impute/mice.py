@@ -17,6 +17,7 @@ from pycore.stored import Stored
 
 DECIMALS = 9  # predictions that agree this far, in standard deviations, are tied
 ROWS_PER_PREDICTOR = 3
+MAX_COEFFICIENTS = 1000  # of one logistic regression, whose time grows with their square
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,13 +64,13 @@ class LabelDraw:
     column: int
     slots: Ints
     predictors: Ints
-    labels: Ints  # those that occur
-    slopes: Floats
-    intercepts: Floats
+    labels: Ints  # those that occur, the most common first
+    coefficients: Floats  # the others' log-odds against it: (labels - 1, predictors + 1)
 
     def refill(self, draft: DrawnDraft, rows: Ints) -> None:
-        scores = self.slopes @ draft.design[self.predictors[:, None], rows]
-        scores += self.intercepts[:, None]
+        slopes, intercepts = self.coefficients[:, :-1], self.coefficients[:, -1:]
+        scores = slopes @ draft.design[self.predictors[:, None], rows] + intercepts
+        scores = np.vstack([np.zeros(len(rows)), scores])
         odds = np.exp(scores - scores.max(axis=0)).cumsum(axis=0)
         drawn = self.labels[(odds[:-1] < draft.chance(rows) * odds[-1]).sum(axis=0)]
         draft.values[rows, self.column] = drawn
@@ -133,25 +134,27 @@ class MICE(RandomChain):
         modelled = (complete if for_new_rows else []) + gappy
         rows = np.count_nonzero(~np.isnan(table.values[weights > 0]), axis=0)
         limits = np.minimum(rows // ROWS_PER_PREDICTOR, self.max_predictors)
+        limits = np.minimum(limits, MAX_COEFFICIENTS // (table.levels - 1).clip(min=1))
         predictors = {j: best_predictors(unit, owners == j, limits[j]) for j in modelled}
         start = table.with_values(_random_start(table, weights, rng))
         draft = self._draft(start, lambda rows: rng.random(len(rows)))
+
+        likeliest: dict[int, Floats] = {}
 
         def learn(j: int, known: Ints) -> Matching | LabelDraw:
             slots, cells = np.flatnonzero(owners == j), table.values[known, j]
             inputs = draft.design.take(predictors[j], axis=0).take(known, axis=1)
             if table.nominal[j]:
-                labels, codes = np.unique(cells.astype(np.intp), return_inverse=True)
-                drawn = draw_logistic(inputs, codes, weights[known], rng)
-                return LabelDraw(j, slots, predictors[j], labels, *drawn)
+                labels, codes = _by_frequency(cells.astype(np.intp))
+                likeliest[j], drawn = draw_logistic(
+                    inputs, codes, weights[known], likeliest.get(j), rng
+                )
+                return LabelDraw(j, slots, predictors[j], labels, drawn)
             outcome = draft.design[slots[0], known]
-            slopes, *line = draw_linear(inputs, outcome, weights[known], rng)
-            fitted = slopes @ inputs + np.average(outcome, weights=weights[known])
+            fitted, *line = draw_linear(inputs, outcome, weights[known], rng)
             order = fitted.argsort()
             # Random shares: what tied rows say about their group is uncertain too.
-            claims = np.append(
-                0, (weights[known] * rng.exponential(size=len(known)))[order].cumsum()
-            )
+            claims = np.append(0, weights[known[order]] * rng.exponential(size=len(known))).cumsum()
             donors = fitted[order].round(DECIMALS), cells[order], outcome[order], claims
             return Matching(j, int(slots[0]), predictors[j], *line, self.donors, *donors)
 
@@ -175,6 +178,13 @@ class MICE(RandomChain):
     def _draft(self, start: Table, chance: Callable[[Ints], Floats]) -> DrawnDraft:
         design = (one_hot(self._scaled(start).select(self.modelled_)) - self.centres_) / self.units_
         return DrawnDraft(start.values, np.ascontiguousarray(design.T), chance)
+
+
+def _by_frequency(cells: Ints) -> tuple[Ints, Ints]:
+    """The labels that occur, the most common first, and each cell's position among them."""
+    counts = np.bincount(cells)
+    order = np.argsort(-counts, kind="stable")
+    return order[: np.count_nonzero(counts)], order.argsort()[cells]
 
 
 def _random_start(table: Table, weights: Floats, rng: np.random.Generator) -> Floats:
