@@ -37,7 +37,7 @@ def design(frame):
 def simulate(rows, rng):
     """A complete table, and the same with gaps that depend only on complete columns."""
     z = rng.normal(size=rows)
-    preference = np.outer(z, [0, 0.6, -0.6]) + [0.4, 0, 0] + rng.gumbel(size=(rows, 3))
+    preference = np.outer(z, [0, 0.6, -0.6]) + rng.gumbel([0.4, 0, 0], size=(rows, 3))
     full = pd.DataFrame(
         {
             "normal": z,
@@ -74,9 +74,7 @@ def intervals(full, gappy, m, seed):
     return {
         "Before the gaps": interval(full),
         "Complete rows only": interval(gappy.dropna()),
-        "One `iterative` fill": interval(
-            weka_bridge.impute(gappy, has_class=False).data.to_frame()
-        ),
+        "One iterative fill": interval(weka_bridge.impute(gappy, has_class=False).data.to_frame()),
         f"{m} tables, pooled": (pooled["low"], pooled["high"]),
     }
 

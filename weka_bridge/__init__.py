@@ -32,6 +32,8 @@ _HOMES = {
     "cluster": "api.cluster",
     "describe": "api.describe",
     "impute": "api.impute",
+    "impute_many": "api.impute_many",
+    "pool": "measures.rubin",
     "mask": "api.mask",
     "train": "api.train",
     "predict": "api.predict",

@@ -45,7 +45,7 @@ def _cut_for_numbers(
         if left >= least and total - left >= least:
             gain = (part * total - whole * left) ** 2 / (left * (total - left))
             if gain > best:
-                best, cut = gain, (previous + int(cell) - 1) >> 1
+                best, cut = gain, (previous + int(cell)) >> 1
         previous, left, part = int(cell), left + tally[cell, 0], part + tally[cell, 1]
         tally[cell, 0] = tally[cell, 1] = 0.0
     return best, cut
@@ -71,7 +71,7 @@ def _cut_for_labels(
         cell = POSITION[np.uint64(bit) % np.uint64(67)]
         gain = on_left / left + on_right / (total - left) if left else -1.0
         if gain > best:
-            best, cut = gain, (previous + int(cell) - 1) >> 1
+            best, cut = gain, (previous + int(cell)) >> 1
         previous, on_left, on_right = int(cell), 0.0, 0.0
         for k in range(len(totals)):
             left += tally[cell, k]

@@ -55,9 +55,7 @@ def impute_many(
     if output is not None:
         _check_output(dataset, output)
     if (m + 1) * dataset.values.size > MAX_CELLS:
-        raise InputError(
-            dataset.source, f"{m:,} copies are over the limit of {MAX_CELLS:,} cells. Draw fewer."
-        )
+        raise UsageError(f"{m:,} tables are over the limit of {MAX_CELLS:,} cells. Draw fewer.")
     work = to_treat(dataset, has_class=False)
     table, target = work.table(), no_classes(work.weights)
     given = dataset.values.copy()

@@ -196,6 +196,20 @@ TREATMENTS = {
         "Each column is predicted from the others, in rounds.",
         _AS_IN_TRAINING,
     ),
+    "missforest": Entry(
+        "MissForest",
+        "after R",
+        "Chained random forests (Stekhoven and Bühlmann, 2012)",
+        "Each column is predicted from the others by a forest, in rounds.",
+        _AS_IN_TRAINING,
+    ),
+    "mice": Entry(
+        "MICE",
+        "after R",
+        "Chained equations (van Buuren and Groothuis-Oudshoorn, 2011)",
+        "Each gap gets one plausible value, drawn given the other columns.",
+        _AS_IN_TRAINING,
+    ),
     "indicator": Entry(
         "Indicator",
         "after scikit-learn",

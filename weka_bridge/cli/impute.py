@@ -50,9 +50,8 @@ def impute(
     if multiple is not None:
         if output is None or score:
             raise UsageError("--multiple needs a file to write, named with -o, and no --score.")
-        return _draw_tables(
-            data, multiple, treatment or "mice", output=output, seed=seed, **reading
-        )
+        _draw_tables(data, multiple, treatment or "mice", output=output, seed=seed, **reading)
+        return
     if output is None and not score:
         raise UsageError("Name a file to write with -o, or rank the imputers with --score.")
     from weka_bridge.api.impute import DEFAULT_TREATMENT, impute
