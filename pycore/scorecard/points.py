@@ -1,0 +1,192 @@
+"""From a draft to a card: whole points, and slopes in round steps.
+
+The lines are settled one at a time, and the rest are fitted again to make up for the rounding.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+
+from pycore.schema import Floats, Ints, Table
+from pycore.scorecard.bins import Bins
+from pycore.scorecard.candidates import Term
+from pycore.scorecard.card import Card, Line
+from pycore.scorecard.regression import Regression
+from pycore.scorecard.rounding import DAY, exact, roundest
+from pycore.scorecard.search import Draft
+
+DOUBLINGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
+SPREAD = 14.0  # the least standard deviation of the totals: fewer points would lose accuracy
+MAX_STEPS = 20  # of a slope
+# A step's leading digits, and how awkward they are, as a squared error in points.
+STEPS = {"1": 0, "2": 0.01, "2.5": 0.06, "3": 0.06, "4": 0.05, "5": 0}
+STEP_COST = 0.003  # likewise, for each step of a slope
+SAMPLE = 200  # values on which a slope's steps are judged
+
+
+def to_card(draft: Draft, table: Table, bins: Sequence[Bins], classes: tuple[int, ...]) -> Card:
+    fit, names = draft.fit, list(draft.names)
+    spread = _spread(fit.scores) / np.log(2)
+    doubling = next((d for d in DOUBLINGS if d * spread >= SPREAD), DOUBLINGS[-1])
+    unit = np.log(2) / doubling
+
+    by_column: dict[int, list[Line]] = {term.column: [] for term in draft.terms}
+    for term in sorted(draft.terms, key=lambda term: -len(term.parts)):
+        if not len(term.parts):
+            continue
+        j, place = term.column, names.index(term)
+        cells = table.values[:, j]
+        line = _line(term, fit.coefficients[:, place] / unit, fit, table, bins[j])
+        centred = np.where(np.isnan(cells), 0, line.times(cells) - _mean_times(line, cells, fit))
+        fit = _settle(fit, [place], unit * np.outer(line.points, centred))
+        del names[place]
+        by_column[j] += [line] if any(line.points) else []
+
+    gaps = dict(zip(names, fit.coefficients.T / unit, strict=True))
+    groups = [
+        _with_gap(j, lines, gaps.get(j, 0 * gaps[None]), table.values[:, j], fit)
+        for j, lines in by_column.items()
+    ]
+    card = Card((), classes, (0,) * len(fit.scores), doubling)
+    groups.sort(key=lambda g: -_spread(replace(card, lines=g).totals(table.values).T))
+    card = replace(card, lines=sum(groups, ()))
+    return replace(card, start=_start(unit * card.totals(table.values).T, fit, unit))
+
+
+def _spread(scores: Floats | Ints) -> float:
+    """How much the log odds between two classes vary, from scores of shape (outputs, rows)."""
+    if len(scores) == 1:
+        return float(scores.std())
+    return float(np.sqrt(2 * (scores - scores.mean(axis=0)).var(axis=1).mean()))
+
+
+def _whole(points: Floats) -> tuple[int, ...]:
+    """Only the differences between several classes count, so the least gets 0."""
+    return tuple(round(x) for x in (points - (points.min() if len(points) > 1 else 0)).tolist())
+
+
+def _mean_times(line: Line, cells: Floats, fit: Regression) -> float:
+    known = ~np.isnan(cells)
+    return float(np.average(line.times(cells[known]), weights=fit.lesson.weights[known]))
+
+
+def _settle(fit: Regression, places: list[int], scores: Floats) -> Regression:
+    features, ridge = np.delete(fit.features, places, 0), np.delete(fit.ridge, places)
+    coefficients = np.delete(fit.coefficients, places, 1)
+    return Regression(fit.lesson, features, ridge, coefficients, fit.offsets + scores).solved()
+
+
+def _start(scores: Floats, fit: Regression, unit: float) -> tuple[int, ...]:
+    middle = scores.mean(axis=1, keepdims=True)
+    constant = Regression(
+        fit.lesson, fit.features[:1], fit.ridge[:1], fit.coefficients[:, :1], scores - middle
+    )
+    return _whole((constant.solved().coefficients - middle)[:, 0] / unit)
+
+
+def _line(term: Term, points: Floats, fit: Regression, table: Table, bins: Bins) -> Line:
+    """The term in whole points. Numbers are counted the way that needs the fewest, none negative."""
+    if bins.cuts is None:
+        marks = tuple(np.sort(bins.values[term.parts]).tolist())
+        return Line(term.column, "in", marks, _whole(points), (0,) * len(points))
+    is_turned = points[0] < 0 if len(points) == 1 else sum(_whole(-points)) < sum(_whole(points))
+    points = -points if is_turned else points
+    line = Line(term.column, "", (), _whole(points), (0,) * len(points))
+    if len(term.parts) == 1:
+        marks = tuple(bins.cuts[term.parts].tolist())
+        return replace(line, test="<" if is_turned else ">=", marks=marks)
+
+    ends = bins.values[[term.parts[0], term.parts[-1] + 1]].tolist()
+    begin, end = ends[::-1] if is_turned else ends
+    sample = _sample(table.values[:, term.column], fit.curvatures.sum(axis=0))
+    line = replace(line, test="<=" if is_turned else ">=")
+    return _slope(line, points, begin, end, sample, table.columns[term.column].is_date)
+
+
+def _sample(cells: Floats, weights: Floats) -> Floats:
+    """Weighted quantiles of the cells that are not gaps."""
+    order = np.argsort(cells)[: np.count_nonzero(~np.isnan(cells))]
+    passed = weights[order].cumsum()
+    return cells[order[passed.searchsorted((np.arange(SAMPLE) + 0.5) / SAMPLE * passed[-1])]]
+
+
+def _slope(
+    line: Line, points: Floats, begin: float, end: float, sample: Floats, is_date: bool
+) -> Line:
+    """The round steps and whole points that come nearest to rising evenly by `points`."""
+    options = list(_staircases(begin, end, is_date))
+    size = max(abs(begin), abs(end))  # dividing by it keeps differences from overflowing
+    sample = sample.clip(min(begin, end), max(begin, end)) / size
+    first, step, count, cost = np.array(
+        [(o / exact(size), s / exact(size), *x) for o, s, *x in options], float
+    ).T
+    times = np.floor((sample[:, None] - first) / step + 1e-9).clip(0, count)
+    times -= times.mean(axis=0)
+    wanted = (sample - sample.mean()) / (end / size - begin / size)
+    shared, own = wanted @ times / SAMPLE, (times**2).mean(axis=0)
+
+    several = len(points) > 1
+    whole = np.outer(shared / own.clip(1e-9), points - several * points.min()).round()
+    given = whole - several * whole.mean(axis=1, keepdims=True)
+    errors = own * (given**2).mean(axis=1) - 2 * shared * (given @ points) / len(points)
+    best = (errors + cost + STEP_COST * count).argmin()
+    origin, stride, n_steps, _ = options[best]
+    marks = tuple(float(origin + k * stride) for k in range(1, n_steps + 1))
+    return replace(line, marks=marks, points=_whole(whole[best]))
+
+
+def _staircases(
+    begin: float, end: float, is_date: bool
+) -> Iterator[tuple[Decimal, Decimal, int, float]]:
+    """Origin, step, number of steps and awkwardness; each step ends between `begin` and `end`."""
+    near, far, unit = exact(begin), exact(end), DAY if is_date else 1
+    power = ((far - near) / unit).adjusted()
+    yield 2 * near - far, far - near, 1, np.inf
+    for exponent in (power, power - 1, power - 2):
+        for digits, cost in STEPS.items():
+            step = (Decimal(digits).scaleb(exponent) * unit).copy_sign(far - near)
+            if not 1 <= (far - near) / step <= MAX_STEPS:
+                continue
+            low, high = sorted([float(near - step * Decimal("0.999")), float(near + step / 1000)])
+            if not -np.inf < low < high < np.inf:
+                continue
+            origin = exact(roundest(low, high, is_date))
+            count = int((far - origin) / step)
+            for skipped, n_steps in ((0, count), (0, count - 1), (1, count - 1)):
+                if n_steps > 0:
+                    yield origin + skipped * step, step, n_steps, cost + skipped * 0.02
+
+
+def _regrouped(lines: list[Line], cells: Floats) -> list[Line]:
+    """A nominal column's lines, so that the labels that score least need none."""
+    named = tuple(sorted(mark for line in lines for mark in line.marks))
+    others = tuple(np.setdiff1d(cells[~np.isnan(cells)], named).tolist())
+    test, marks = ("in", others) if len(others) <= len(named) + 2 else ("not in", named)
+    rest = replace(lines[0], test=test, marks=marks, points=lines[0].if_missing)
+    groups = [*lines, rest] if others else lines
+
+    def without(base: Line) -> list[Line]:
+        moved = [replace(x, points=_whole(np.subtract(x.points, base.points))) for x in groups]
+        return sorted((x for x in moved if any(x.points)), key=lambda x: -sum(x.points))
+
+    if len(rest.points) == 1:
+        return without(min(groups, key=lambda line: line.points))
+    return min(map(without, groups), key=lambda lines: sum(sum(x.points) for x in lines))
+
+
+def _with_gap(
+    column: int, lines: list[Line], extra: Floats, cells: Floats, fit: Regression
+) -> tuple[Line, ...]:
+    """A column's lines. A gap scores the column's average, and `extra` points."""
+    lines = sorted(lines, key=lambda line: min(line.marks))
+    if lines and lines[0].test == "in":
+        lines = _regrouped(lines, cells)
+    if lines:
+        average = sum(np.multiply(line.points, _mean_times(line, cells, fit)) for line in lines)
+        return replace(lines[0], if_missing=_whole(average + extra)), *lines[1:]
+    points = _whole(extra)
+    if min(points) < 0:
+        return (Line(column, "known", (), _whole(-extra), (0,)),)
+    return (Line(column, "missing", (), points, points),) if any(points) else ()

@@ -1,0 +1,215 @@
+"""A card in words. Every form of it, from plain text to the page, says what is said here."""
+
+import re
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import groupby
+from textwrap import fill
+from typing import Any
+
+import numpy as np
+
+from pycore.schema import Column, Floats
+from pycore.scorecard.card import COMPARISONS, Card, Line
+from pycore.scorecard.rounding import DAY, exact
+
+WIDTH = 79
+THRESHOLDS = {">=": "{} or more", "<=": "{} or less", "<": "under {}"}
+DATE_THRESHOLDS = {">=": "{} or later", "<=": "{} or earlier", "<": "before {}"}
+
+
+@dataclass(frozen=True)
+class Wording:
+    card: Card
+    columns: tuple[Column, ...]
+    class_name: str
+    class_labels: tuple[Any, ...]
+
+    @property
+    def scored(self) -> list[str]:
+        """The classes that get points."""
+        return [_quoted(self.class_labels[k]) for k in self.card.scored]
+
+    @property
+    def title(self) -> str:
+        if self.card.is_binary:
+            return f"Scorecard: the chance that {_visible(self.class_name)} is {self.scored[0]}"
+        return f"Scorecard: the chances of each {_visible(self.class_name)}"
+
+    def by_column(self) -> list[tuple[Column, list[Line]]]:
+        groups = groupby(self.card.lines, lambda line: line.column)
+        return [(self.columns[j], list(lines)) for j, lines in groups]
+
+    def condition(self, line: Line) -> str:
+        column = self.columns[line.column]
+        if line.is_slope:
+            origin, step = origin_and_step(line)
+            begin, end = (value_text(x, column) for x in (origin, line.marks[-1]))
+            if column.is_date:
+                way = "after" if line.test == ">=" else "before"
+                return f"for each full {_number(step / DAY)} days {way} {begin}, as far as {end}"
+            way = f"above {begin}, up" if line.test == ">=" else f"below {begin}, down"
+            return f"for each full {_number(step)} {way} to {end}"
+        marks = [value_text(mark, column) for mark in line.marks]
+        if line.test in COMPARISONS:
+            return (DATE_THRESHOLDS if column.is_date else THRESHOLDS)[line.test].format(*marks)
+        if not marks:
+            return f"is {line.test}"
+        listed = " or ".join(filter(None, [", ".join(marks[:-1]), marks[-1]]))
+        return f"is {'not ' * (line.test == 'not in')}{listed}"
+
+    def point_rows(self) -> list[list[str]]:
+        """The table of points, its header first. With several classes, a gap has its own row."""
+        binary = self.card.is_binary
+        rows = [["Column", "When", *(["Points", "If missing"] if binary else self.scored)]]
+        if not binary:
+            rows.append(["", "to start with", *map(str, self.card.start)])
+        for column, lines in self.by_column():
+            name = _visible(column.name)
+            for line in lines:
+                points = line.points + line.if_missing * binary
+                rows.append([name, self.condition(line), *map(str, points)])
+            if not binary and lines[0].test != "missing":
+                rows.append([name, "is missing", *map(str, lines[0].if_missing)])
+        return rows
+
+    def lookup(self) -> list[tuple[str, str]]:
+        """From totals to chances, or from points behind the leader to weights; headings first."""
+        card = self.card
+        if card.is_binary:
+            least, most = self._reach()
+            totals = np.arange(least, most + 1)
+            texts = [percent(chance) for chance in card.chances(totals[:, None])[:, 1]]
+        else:
+            totals = np.arange(8 * card.doubling + 1)
+            texts = [f"{weight:.0f}" for weight in 100 / 2 ** (totals / card.doubling)]
+        entries = [("Total", "Chance") if card.is_binary else ("Behind", "Weight")]
+        for text, run in groupby(zip(totals.tolist(), texts, strict=True), lambda pair: pair[1]):
+            first, *rest = (total for total, _ in run)
+            if text in ("0", ">99%"):
+                entries.append((f"{first}+", text))
+            else:
+                to = f"{' to ' if first < 0 else '-'}{rest[-1]}" if rest else ""
+                entries.append((f"{first}{to}", text))
+        return entries
+
+    def _reach(self) -> tuple[int, int]:
+        """Bounds on the total, for two classes."""
+        least = most = 0
+        for _, lines in self.by_column():
+            least += min(lines[0].if_missing[0], 0)
+            earned = sum(x.points[0] * (len(x.marks) if x.is_slope else 1) for x in lines)
+            most += max(lines[0].if_missing[0], earned)
+        return least, most
+
+    @property
+    def instructions(self) -> str:
+        if self.card.is_binary:
+            return "Add up the points of the lines that hold, and look up the total."
+        return (
+            "Add up each class's points; the highest total wins. For the chances, look up how far "
+            "each class is behind it, and divide each weight by the sum of the weights."
+        )
+
+    @property
+    def footnotes(self) -> list[str]:
+        card = self.card
+        if card.is_binary:
+            exactly = f"chance = 1 / (1 + 2^(({-card.start[0]} - total) / {card.doubling}))"
+        else:
+            exactly = f"weight = 100 / 2^(behind / {card.doubling})"
+        notes = [f"Exactly: {exactly}."]
+        if any(column.is_nominal for column, _ in self.by_column()):
+            notes.append("A label that no training row had counts as missing.")
+        return notes
+
+    def text(self) -> str:
+        header, *rows = _aligned(self.point_rows(), 2)
+        heading, *entries = self.lookup()
+        strips: list[list[tuple[str, str]]] = [[heading]]
+        for entry in entries:
+            if sum(max(map(len, x)) + 2 for x in [*strips[-1], entry]) > WIDTH + 2:
+                strips.append([heading])
+            strips[-1].append(entry)
+        blocks = [
+            [self.title],
+            [header, "-" * len(header), *rows],
+            [fill(self.instructions, WIDTH)],
+            *(_aligned(list(zip(*strip, strict=True)), 1) for strip in strips),
+            self.footnotes,
+        ]
+        return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+
+    def explanations(self, values: Floats) -> list[str]:
+        """For each row, its totals and chances, and then each line's points."""
+        card, totals = self.card, self.card.totals(values)
+        parts = [[self._verdict(*x) for x in zip(totals, card.chances(totals), strict=True)]]
+        if not card.is_binary:
+            parts.append([f"  {_signed(card.start)} to start with"] * len(values))
+        for line in card.lines:
+            column, condition = self.columns[line.column], self.condition(line)
+            cells, places = np.unique(values[:, line.column], return_inverse=True)
+            texts = [
+                f"  {_signed(points)} {_visible(column.name)} "
+                + (
+                    "is missing"
+                    if np.isnan(cell)
+                    else f"= {value_text(cell, column)} ({condition})"
+                )
+                for cell, points in zip(cells.tolist(), line.score(cells).tolist(), strict=True)
+            ]
+            parts.append([texts[place] for place in places])
+        return ["\n".join(texts) for texts in zip(*parts, strict=True)]
+
+    def _verdict(self, totals: Any, chances: Floats) -> str:
+        if self.card.is_binary:
+            return f"total {totals[0]}: {chances[1]:.1%} chance of {self.scored[0]}"
+        classes = zip(self.scored, totals + self.card.start, chances, strict=True)
+        return "totals: " + ", ".join(f"{c} {total} ({p:.1%})" for c, total, p in classes)
+
+
+def origin_and_step(line: Line) -> tuple[float, Decimal]:
+    """Where a slope is counted from, and the size of its steps."""
+    first, second = map(exact, line.marks[:2])
+    return float(2 * first - second), abs(second - first)
+
+
+def value_text(value: float, column: Column) -> str:
+    if column.labels is not None:
+        return _quoted(column.labels[int(value)])
+    if column.is_date:
+        return str(np.datetime_as_string(np.datetime64(round(value), "ms"), "auto"))
+    return _number(exact(value))
+
+
+def percent(chance: float) -> str:
+    text = f"{chance:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text)
+
+
+def _number(number: Decimal) -> str:
+    return format((number + 0).normalize(), "f" if -7 < number.adjusted() < 16 else "g")
+
+
+def _signed(points: Any) -> str:
+    return "/".join(f"{x:+d}" for x in points)
+
+
+def _visible(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def _quoted(label: Any) -> str:
+    """A label, in quotes if it could be taken for the card's own words."""
+    text = str(label)
+    is_unclear = re.search(r"^$|^\s|\s$|\s\s|,|^['\"]| or |^not |^(missing|known)$", text)
+    return repr(text) if is_unclear else _visible(text)
+
+
+def _aligned(rows: list[Any], text_columns: int) -> list[str]:
+    widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
+    pads = [str.ljust] * text_columns + [str.rjust] * (len(widths) - text_columns)
+    return [
+        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
+        for row in rows
+    ]
