@@ -87,7 +87,7 @@ def _start(scores: Floats, fit: Regression, unit: float) -> tuple[int, ...]:
 
 
 def _line(term: Term, points: Floats, fit: Regression, table: Table, bins: Bins) -> Line:
-    """The term in whole points. Numbers are counted the way that needs the fewest, none negative."""
+    """The term in whole points. Numbers are counted up or down, whichever needs fewer."""
     if bins.cuts is None:
         marks = tuple(np.sort(bins.values[term.parts]).tolist())
         return Line(term.column, "in", marks, _whole(points), (0,) * len(points))

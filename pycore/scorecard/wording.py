@@ -73,25 +73,22 @@ class Wording:
                 rows.append([name, "is missing", *map(str, lines[0].if_missing)])
         return rows
 
-    def lookup(self) -> list[tuple[str, str]]:
-        """From totals to chances, or from points behind the leader to weights; headings first."""
+    def lookup_rows(self) -> list[list[str]]:
+        """Chances by total, or weights by points behind the leader; tens down and units across."""
         card = self.card
+        least, most = self._reach() if card.is_binary else (0, 8 * card.doubling)
+        totals = np.arange(least // 10 * 10, most // 10 * 10 + 10)
         if card.is_binary:
-            least, most = self._reach()
-            totals = np.arange(least, most + 1)
-            texts = [percent(chance) for chance in card.chances(totals[:, None])[:, 1]]
+            chances = zip(totals, card.chances(totals[:, None])[:, 1], strict=True)
+            texts = [_percent(p) if least <= total <= most else "" for total, p in chances]
         else:
-            totals = np.arange(8 * card.doubling + 1)
             texts = [f"{weight:.0f}" for weight in 100 / 2 ** (totals / card.doubling)]
-        entries = [("Total", "Chance") if card.is_binary else ("Behind", "Weight")]
-        for text, run in groupby(zip(totals.tolist(), texts, strict=True), lambda pair: pair[1]):
-            first, *rest = (total for total, _ in run)
-            if text in ("0", ">99%"):
-                entries.append((f"{first}+", text))
-            else:
-                to = f"{' to ' if first < 0 else '-'}{rest[-1]}" if rest else ""
-                entries.append((f"{first}{to}", text))
-        return entries
+        rows = [[str(totals[k]), *texts[k : k + 10]] for k in range(0, len(totals), 10)]
+        while len(rows) > 1 and rows[1][1] == "<1%":
+            del rows[0]
+        while len(rows) > 1 and rows[-2][-1] in (">99%", "0"):
+            del rows[-1]
+        return [["Total" if card.is_binary else "Behind", *(f"+{k}" for k in range(10))], *rows]
 
     def _reach(self) -> tuple[int, int]:
         """Bounds on the total, for two classes."""
@@ -105,10 +102,10 @@ class Wording:
     @property
     def instructions(self) -> str:
         if self.card.is_binary:
-            return "Add up the points of the lines that hold, and look up the total."
+            return "Add up the points. Find the total's tens on the left, and its units on top."
         return (
-            "Add up each class's points; the highest total wins. For the chances, look up how far "
-            "each class is behind it, and divide each weight by the sum of the weights."
+            "Add up each class's points: the highest total wins. For the chances, look up the "
+            "weight for how far each class is behind it, and divide by the sum of the weights."
         )
 
     @property
@@ -118,24 +115,17 @@ class Wording:
             exactly = f"chance = 1 / (1 + 2^(({-card.start[0]} - total) / {card.doubling}))"
         else:
             exactly = f"weight = 100 / 2^(behind / {card.doubling})"
-        notes = [f"Exactly: {exactly}."]
+        notes = [f"Exactly, and beyond the table: {exactly}."]
         if any(column.is_nominal for column, _ in self.by_column()):
             notes.append("A label that no training row had counts as missing.")
         return notes
 
     def text(self) -> str:
-        header, *rows = _aligned(self.point_rows(), 2)
-        heading, *entries = self.lookup()
-        strips: list[list[tuple[str, str]]] = [[heading]]
-        for entry in entries:
-            if sum(max(map(len, x)) + 2 for x in [*strips[-1], entry]) > WIDTH + 2:
-                strips.append([heading])
-            strips[-1].append(entry)
         blocks = [
             [self.title],
-            [header, "-" * len(header), *rows],
+            _aligned(self.point_rows(), text_columns=2),
             [fill(self.instructions, WIDTH)],
-            *(_aligned(list(zip(*strip, strict=True)), 1) for strip in strips),
+            _aligned(self.lookup_rows(), text_columns=0),
             self.footnotes,
         ]
         return "\n\n".join("\n".join(block) for block in blocks) + "\n"
@@ -182,7 +172,7 @@ def value_text(value: float, column: Column) -> str:
     return _number(exact(value))
 
 
-def percent(chance: float) -> str:
+def _percent(chance: float) -> str:
     text = f"{chance:.0%}"
     return {"0%": "<1%", "100%": ">99%"}.get(text, text)
 
@@ -206,10 +196,10 @@ def _quoted(label: Any) -> str:
     return repr(text) if is_unclear else _visible(text)
 
 
-def _aligned(rows: list[Any], text_columns: int) -> list[str]:
+def _aligned(rows: list[list[str]], text_columns: int) -> list[str]:
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     pads = [str.ljust] * text_columns + [str.rjust] * (len(widths) - text_columns)
     return [
-        "  ".join(pad(cell, width) for pad, cell, width in zip(pads, row, widths, strict=True))
-        for row in rows
+        "  ".join(pad(cell, n) for pad, cell, n in zip(pads, row, widths, strict=True)).rstrip()
+        for row in (rows[0], ["-" * n for n in widths], *rows[1:])
     ]
