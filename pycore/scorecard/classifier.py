@@ -23,6 +23,11 @@ MAX_CELLS = 100_000  # rows x scored classes
 MAX_COLUMNS = 100  # that are searched
 
 
+def teach(table: Table, target: Target, seed: int) -> Floats:
+    """The blend's probabilities for its own training rows, or NaN where it has none."""
+    return Blend(random_state=seed).fit_table(table, target).distribution(table)
+
+
 class Scorecard(TableClassifier):
     """A few lines of whole points. Add them up, and look up the chance.
 
@@ -103,8 +108,7 @@ class Scorecard(TableClassifier):
         return tuple(present)
 
     def _teach(self, table: Table, target: Target) -> Floats:
-        """The teacher's probabilities for the training rows, or NaN where it has none."""
-        return Blend(random_state=self.random_state).fit_table(table, target).distribution(table)
+        return teach(table, target, self.random_state)
 
     def _distribution(self, table: Table) -> Floats:
         result = np.zeros((len(table), len(self.class_labels_)))
@@ -112,7 +116,13 @@ class Scorecard(TableClassifier):
         return result
 
     def wording(self) -> Wording:
-        return Wording(self.card_, self.columns_, self.class_name_, self.class_labels_)
+        """The card in words, for those who print it in another form."""
+        seen = {
+            j: np.setdiff1d(range(len(column.labels)), self.unseen_labels_.get(j, [])).tolist()
+            for j, column in enumerate(self.columns_)
+            if column.labels
+        }
+        return Wording(self.card_, self.columns_, self.class_name_, self.class_labels_, seen)
 
     def describe(self) -> str:
         """The card, from which a person can score any row."""

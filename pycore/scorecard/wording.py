@@ -1,6 +1,7 @@
 """A card in words. Every form of it, from plain text to the page, says what is said here."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import groupby
@@ -24,6 +25,7 @@ class Wording:
     columns: tuple[Column, ...]
     class_name: str
     class_labels: tuple[Any, ...]
+    seen: dict[int, list[int]]  # for each nominal column, the labels that training rows had
 
     @property
     def scored(self) -> list[str]:
@@ -40,10 +42,13 @@ class Wording:
         groups = groupby(self.card.lines, lambda line: line.column)
         return [(self.columns[j], list(lines)) for j, lines in groups]
 
+    def labels(self, column: int, positions: Iterable[float]) -> list[str]:
+        return [str((self.columns[column].labels or ())[int(k)]) for k in positions]
+
     def condition(self, line: Line) -> str:
         column = self.columns[line.column]
         if line.is_slope:
-            origin, step = origin_and_step(line)
+            origin, step = _origin_and_step(line)
             begin, end = (value_text(x, column) for x in (origin, line.marks[-1]))
             if column.is_date:
                 way = "after" if line.test == ">=" else "before"
@@ -158,7 +163,7 @@ class Wording:
         return "totals: " + ", ".join(f"{c} {total} ({p:.1%})" for c, total, p in classes)
 
 
-def origin_and_step(line: Line) -> tuple[float, Decimal]:
+def _origin_and_step(line: Line) -> tuple[float, Decimal]:
     """Where a slope is counted from, and the size of its steps."""
     first, second = map(exact, line.marks[:2])
     return float(2 * first - second), abs(second - first)

@@ -1,12 +1,13 @@
-"""A fitted rule learner's rules as text, CSV or JSON. `limit` keeps only the strongest."""
+"""A fitted rule learner's rules as text, a table or JSON. `limit` keeps only the strongest."""
 
 import json
 import math
+from functools import partial
 from typing import Any
 
 from pycore.discretize import Interval
 from pycore.ila.rules import Condition, rules_text, strongest
-from weka_bridge.render.tables import printable, to_csv
+from weka_bridge.render.tables import Grid, printable, to_csv
 
 
 def as_text(model: Any, limit: int | None = None) -> str:
@@ -18,6 +19,16 @@ def as_text(model: Any, limit: int | None = None) -> str:
 def as_csv(model: Any, limit: int | None = None) -> str:
     frame = model.rules_frame().iloc[strongest(model.rules_, limit)]
     return to_csv([list(frame.columns), *frame.itertuples(index=False)])
+
+
+def as_table(format: str, model: Any, limit: int | None = None) -> str:
+    frame = model.rules_frame().iloc[strongest(model.rules_, limit)]
+    figures = [name for name in ("weight", "support", "confidence") if name in frame]
+    rows = [
+        [rule["conditions"], str(rule["class"]), *(f"{round(rule[x], 3):g}" for x in figures)]
+        for rule in frame.to_dict("records")
+    ]
+    return Grid(["If", "Then", *map(str.capitalize, figures)], rows, text_columns=2).render(format)
 
 
 def as_json(model: Any, limit: int | None = None) -> str:
@@ -47,4 +58,10 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-FORMATS = {"text": as_text, "csv": as_csv, "json": as_json}
+FORMATS = {
+    "text": as_text,
+    "csv": as_csv,
+    "json": as_json,
+    "markdown": partial(as_table, "markdown"),
+    "latex": partial(as_table, "latex"),
+}
