@@ -21,6 +21,7 @@ _HOMES = {
     "NNEM": "mixture",
     "MixtureEnsemble": "ensemble.mixtures",
     "Blend": "ensemble.blend",
+    "Scorecard": "scorecard",
     "BoostedTrees": "trees",
     "Forest": "trees",
     "Treated": "impute",

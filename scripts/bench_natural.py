@@ -92,6 +92,7 @@ OURS = {
     "blend": pycore.Blend,
     "mixture-ensemble": pycore.MixtureEnsemble,
     "ila4-weighted": pycore.WeightedILA4,
+    "scorecard": pycore.Scorecard,
     "hgb": pycore.BoostedTrees,
 }
 PEERS = {  # only their results are cached

@@ -102,7 +102,7 @@ class Scorecard(TableClassifier):
                 f"{MAX_CLASSES}). Check that the class is not an identifier or a measurement."
             )
         if self.positive is not None and str(self.positive) not in names:
-            raise Refusal(f"positive must be one of {', '.join(names)}; not {self.positive!r}.")
+            raise Refusal(f"positive must be {' or '.join(names)}, not {self.positive!r}.")
         if len(present) == 2:
             present.sort(key=lambda k: (names[k] == str(self.positive), -weights[k], names[k]))
         return tuple(present)

@@ -83,6 +83,13 @@ LEARNERS = {
         "Each member has its own way; gaps that predict the class are learnt from.",
         "Each member has its own way; which cells are missing counts too.",
     ),
+    "scorecard": Entry(
+        "Scorecard",
+        "ours",
+        "Our most readable: twelve lines of points to add up by hand",
+        "Nothing is filled: each column's gap gets points of its own.",
+        "The card says what each missing value scores.",
+    ),
     "j48": Entry(
         SHORT_NAMES["j48"],
         "Weka",

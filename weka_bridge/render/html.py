@@ -83,11 +83,11 @@ def fragment(sections: Sequence[Section]) -> str:
 def _render(sections: Sequence[Section], svgs: Mapping[str, bytes], **more: Any) -> str:
     images = {name: b64encode(svg).decode() for name, svg in svgs.items()}
     shown = [section for section in sections if section.blocks]
-    return _template().render(sections=shown, images=images, **more)
+    return template("report.html.j2").render(sections=shown, images=images, **more)
 
 
 @cache
-def _template() -> Any:
+def template(name: str) -> Any:
     environment = Environment(
         loader=PackageLoader("weka_bridge.render", "."),
         autoescape=True,
@@ -97,4 +97,4 @@ def _template() -> Any:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
-    return environment.get_template("report.html.j2")
+    return environment.get_template(name)

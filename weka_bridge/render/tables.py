@@ -137,6 +137,10 @@ def to_markdown(grid: Grid) -> str:
     return _paragraphs(_markdown(grid.title), body, *map(_markdown, grid.notes))
 
 
+def latex_text(text: str) -> str:
+    return one_line(text).translate(_LATEX)
+
+
 def to_latex(grid: Grid) -> str:
     """A `tabular` for the booktabs package, or several if a page would not hold one.
 
@@ -144,16 +148,13 @@ def to_latex(grid: Grid) -> str:
     """
     n = len(grid.header)
 
-    def escaped(text: str) -> str:
-        return one_line(text).translate(_LATEX)
-
     def head(name: str, j: int) -> str:
-        lines = [escaped(part) for part in _head_lines(name)]
+        lines = [latex_text(part) for part in _head_lines(name)]
         side, stacked = "l" if j < grid.text_columns else "r", r"\\".join(lines)
         return rf"\shortstack[{side}]{{{stacked}}}" if len(lines) > 1 else stacked
 
     def line(row: Sequence[str]) -> str:
-        cells = [escaped(cell) for cell in row]
+        cells = [latex_text(cell) for cell in row]
         if len(row) < n:
             cells[-1] = rf"\multicolumn{{{n - len(row) + 1}}}{{p{{8cm}}}}{{{cells[-1]}}}"
         return " & ".join(cells) + r" \\"
