@@ -8,6 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, column_or_1d
 
 from pycore.errors import Refusal, refusing
+from pycore.matching import match_labels, match_names, match_numbers
 from pycore.schema import Column, Floats, Ints, Table, Target
 
 
@@ -44,24 +45,22 @@ def match_columns(table: Table, columns: tuple[Column, ...], *, by_name: bool) -
     if table.columns == columns:
         return table
     if by_name:
-        position = {column.name: j for j, column in enumerate(table.columns)}
-        absent = [column.name for column in columns if column.name not in position]
-        if absent:
-            raise Refusal(
-                f"The data lacks the column {', '.join(map(repr, absent))}, which the model "
-                "was trained on. Add it; it may be all missing."
-            )
-        table = table.select([position[column.name] for column in columns])
+        wanted = [column.name for column in columns]
+        position = match_names([column.name for column in table.columns], wanted, needed=wanted)
+        table = table.select([position[name] for name in wanted])
     values = np.empty((len(columns), len(table)))
-    for j, (given, wanted) in enumerate(zip(table.columns, columns, strict=True)):
-        values[j] = _convert(table.values[:, j], given, wanted)
+    for j, (given, column) in enumerate(zip(table.columns, columns, strict=True)):
+        if column.labels is None:
+            values[j] = match_numbers(table.values[:, j], given.labels, column.name)
+        else:
+            values[j], unknown = match_labels(table.values[:, j], given.labels, column.labels)
+            if unknown:
+                values[j, values[j] >= len(column.labels)] = np.nan
     return Table(columns, values.T)
 
 
 def to_target(y: Any, sample_weight: Any, n_rows: int) -> Target:
     """Read classes and weights. A categorical keeps its declared labels and their order."""
-    if isinstance(y, Target):
-        return y
     name = getattr(y, "name", None)
     if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
         categorical = y.array if isinstance(y, pd.Series | pd.Index) else y
@@ -134,9 +133,18 @@ def _read_column(name: str, cells: Any) -> tuple[Column, np.ndarray]:
         return Column(name, is_date=True), _floats(since / pd.Timedelta(1, "ms").as_unit("ms"))
     objects = np.asarray(cells, dtype=object)
     if content in ("b", "boolean") or any(isinstance(cell, str | bytes) for cell in objects):
-        codes, labels = pd.factorize(objects, sort=True)
+        codes, labels = _factorize(objects)
         return Column(name, tuple(labels.tolist())), codes
     return Column(name), np.where(pd.isna(objects), np.nan, objects).astype(np.float64)
+
+
+def _factorize(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sorted labels. SciPy's ARFF reader gives them as bytes, with b"?" for a gap."""
+    codes, labels = pd.factorize(cells, sort=True)
+    if not len(labels) or not all(isinstance(label, bytes) for label in labels):
+        return codes, labels
+    texts = [None if label == b"?" else label.decode(errors="backslashreplace") for label in labels]
+    return pd.factorize(np.array([*texts, None], dtype=object)[codes], sort=True)
 
 
 def _floats(cells: Any) -> Floats:
@@ -145,43 +153,12 @@ def _floats(cells: Any) -> Floats:
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
-def _convert(values: Floats, given: Column, wanted: Column) -> Floats:
-    """One column's cells, from the way they were read to the way the model knows them."""
-    if given.labels == wanted.labels:
-        return values
-    observed = ~np.isnan(values)
-    if given.labels is None:
-        distinct, codes = np.unique(values[observed], return_inverse=True)
-        labels = [int(x) if x.is_integer() else x for x in distinct.tolist()]
-    else:
-        labels, codes = list(given.labels), values[observed].astype(np.intp)
-    if wanted.labels is None:
-        meanings = [_as_number(label, wanted.name) for label in labels]
-    else:
-        # By text too: a label '1' from an ARFF file is the 1 of a CSV reader.
-        position: dict[Any, float] = {str(label): k for k, label in enumerate(wanted.labels)}
-        position |= {label: k for k, label in enumerate(wanted.labels)}
-        meanings = [position.get(label, position.get(str(label), np.nan)) for label in labels]
-    converted = np.full(len(values), np.nan)
-    converted[observed] = np.array(meanings, dtype=np.float64)[codes]
-    return converted
-
-
-def _as_number(label: Any, column_name: str) -> float:
-    try:
-        return float(label)
-    except (TypeError, ValueError):
-        raise Refusal(
-            f"Column {column_name!r} was numeric in training, but now holds {label!r}."
-        ) from None
-
-
 def _encode_classes(y: Any) -> tuple[list[Any], Ints]:
     if isinstance(y, pd.Series) and not isinstance(y.dtype, np.dtype):
         y = y.to_numpy(dtype=object)  # nullable integers would come out as floats
     with refusing():
         cells = column_or_1d(_without_coercion(y), warn=True)
-    codes, labels = pd.factorize(cells, sort=True)
+    codes, labels = _factorize(cells)
     if cells.dtype.kind == "f" and np.isinf(cells).any():
         raise Refusal("Input y contains infinity.")
     if len(labels):

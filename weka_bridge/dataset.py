@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from pycore.matching import parse_number
 from pycore.schema import Bools, Column, FileLayout, Floats, Ints, Table, Target
+from weka_bridge import gap_codes
 from weka_bridge.errors import InputError, UsageError, suggestion
 from weka_bridge.reading import ReadOptions
 
@@ -107,6 +109,9 @@ class Dataset:
         hint = f"It has {len(names)}." if number.isdecimal() else suggestion(number, names)
         raise UsageError(f"{self.source} has no column {column!r}. {hint}")
 
+    def name_of(self, column: str | int) -> str:
+        return self.attributes[self.position(column)].name
+
     def with_class(self, column: str | int) -> "Dataset":
         return replace(self, class_index=self.position(column))
 
@@ -130,15 +135,66 @@ class Dataset:
             j for j, a in enumerate(self.attributes) if j not in left_out and a.kind != "string"
         ]
 
+    @cached_property
+    def found_codes(self) -> dict[int, list[float]]:
+        """The numbers that count as gaps, such as -999 or infinity, by feature."""
+        if self.options.as_is:
+            return {}
+        found = {}
+        for j in sorted({*gap_codes.may_hold_codes(self.values)}.intersection(self.features)):
+            name, kind = self.attributes[j].name, self.attributes[j].kind
+            real = [x for x in map(parse_number, self.options.not_gaps_in(name)) if x is not None]
+            if kind == "numeric" and (codes := gap_codes.find_codes(self.values[:, j], real)):
+                found[j] = codes
+        return found
+
+    def with_gaps(self) -> "Dataset":
+        """The data as it is learnt from: with its `found_codes` as gaps, and a note that says so."""
+        if not self.found_codes:
+            return self
+        values, listed = self.values.copy(order="K"), []
+        for j, codes in self.found_codes.items():
+            is_code = np.isin(values[:, j], codes)
+            values[is_code, j] = np.nan
+            written = " and ".join(f"{code:.15g}" for code in codes)
+            listed.append(f"{written} in {self.attributes[j].name!r} ({is_code.sum():,} cells)")
+        note = (
+            f"Taken as gaps: {'; '.join(listed[:8])}{'; and more' * (len(listed) > 8)}. "
+            "To keep a value, add --not-gap COLUMN=VALUE; to keep all, --as-is."
+        )
+        return replace(self, values=values, notes=(*self.notes, note))
+
+    def options_for_new_rows(self) -> ReadOptions:
+        """How to read test rows or next month's file, so that its cells mean what these do.
+
+        Its `ignore` names the features that are empty here, of which nothing was learnt.
+        """
+        gap, not_gap, empty = [], [], []
+        for j in self.features if len(self) and not self.options.as_is else ():
+            name, cells, codes = (
+                self.attributes[j].name,
+                self.values[:, j],
+                self.found_codes.get(j, []),
+            )
+            if self.attributes[j].kind == "numeric":
+                nines = np.setdiff1d(cells[np.isin(cells, gap_codes.NINES)], codes)
+                gap += [(name, f"{code:.15g}") for code in codes]
+                not_gap += [(name, f"{value:.15g}") for value in nines]
+                empty += [name] * bool(np.isnan(cells).all())
+        found = ReadOptions(ignore=tuple(empty), gap=tuple(gap), not_gap=tuple(not_gap))
+        # A saved model's header has no rows, and brings its empty features along.
+        ignore = () if len(self) else self.options.ignore
+        return found.after(replace(self.options.without_roles(), ignore=ignore))
+
     def learning_notes(self) -> list[str]:
-        """The reader's notes, and which columns are left out unasked."""
+        """The reader's notes, the codes that count as gaps, and the columns left out unasked."""
         strings = [
             repr(attribute.name)
             for j, attribute in enumerate(self.attributes)
             if attribute.kind == "string" and j not in self.ignored
         ]
         left_out = f"String columns are left out of learning: {', '.join(strings)}."
-        return [*self.notes, left_out] if strings else list(self.notes)
+        return [*self.with_gaps().notes, *[left_out] * bool(strings)]
 
     def table(self) -> Table:
         """The features, as the learners take them."""
@@ -146,7 +202,7 @@ class Dataset:
             Column(a.name, a.labels if a.kind == "nominal" else None, a.kind == "date", a.weight)
             for a in (self.attributes[j] for j in self.features)
         )
-        return Table(columns, self.values[:, self.features])
+        return Table(columns, self.with_gaps().values[:, self.features])
 
     def target(self) -> Target:
         """The classes and weights, as the learners take them."""
@@ -183,7 +239,7 @@ class Dataset:
         """Exactly what the commands learn from: dates as numbers, no string columns."""
         name = self.target().name
         classes = self._frame([self.class_position], dates_as_numbers=True)[name]
-        return self._frame(self.features, dates_as_numbers=True), classes
+        return self.with_gaps()._frame(self.features, dates_as_numbers=True), classes
 
     def _frame(self, positions: Iterable[int], *, dates_as_numbers: bool) -> "pd.DataFrame":
         import pandas as pd

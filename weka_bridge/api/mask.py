@@ -4,6 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from pycore.errors import Refusal
 from pycore.missingness import draw_mask
 from weka_bridge import files
 from weka_bridge.dataset import Dataset
@@ -49,7 +52,7 @@ def mask(
     dataset = files.read(data, **reading)
     if output is not None:
         files.check_target(output, [dataset.path])
-    note(*dataset.notes)
+    note(*dataset.with_gaps().notes)
     listed = [columns] if isinstance(columns, str | int) else columns
     names = [_feature_name(dataset, column) for column in listed] or None
     driver = None if driver is None else _feature_name(dataset, driver)
@@ -58,10 +61,10 @@ def mask(
         drawn = draw_mask(
             table, mechanism, rate, seed, per_column=per_column, columns=names, driver=driver
         )
-    except ValueError as error:
+    except Refusal as error:
         raise InputError(dataset.source, str(error)) from None
     values = dataset.values.copy()
-    values[:, dataset.features] = drawn.apply(table).values
+    values[:, dataset.features] = np.where(drawn.cells, np.nan, values[:, dataset.features])
     masked = replace(dataset, values=values, notes=())
     if output is not None:
         files.write(masked, output)

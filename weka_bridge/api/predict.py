@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pycore.base import TableClassifier
+from pycore.errors import Refusal
 from pycore.schema import Column, Floats, Table
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError
@@ -21,22 +22,29 @@ _Output = tuple[Attribute, Floats]  # a column of the result
 
 
 def predict(
-    model: PathLike, data: Any, *, explain: bool = False, keep: Sequence[str] = ()
+    model: PathLike, data: Any, *, explain: bool = False, keep: Sequence[str] = (), **reading: Any
 ) -> pd.DataFrame:
     """A saved model's class and probabilities for each row, matched by name and label.
 
     The columns are `row` (from 1), those of the data named in `keep`, `actual` if the data has
     classes, `predicted`, `probability_LABEL` for each class, and `explanation` if asked for.
+    The data is read as the training file was, unless `reading` has other options of `read`.
 
     >>> import weka_bridge
     >>> _ = weka_bridge.train("ila4", "vote", "vote.wbm")
     >>> list(predict("vote.wbm", "vote"))
     ['row', 'actual', 'predicted', 'probability_democrat', 'probability_republican']
     """
-    return predictions(model, data, explain=explain, keep=keep).to_frame().astype({"row": int})
+    return (
+        predictions(model, data, explain=explain, keep=keep, **reading)
+        .to_frame()
+        .astype({"row": int})
+    )
 
 
-def predictions(model: PathLike, data: Any, *, explain: bool, keep: Sequence[str]) -> Dataset:
+def predictions(
+    model: PathLike, data: Any, *, explain: bool, keep: Sequence[str], **reading: Any
+) -> Dataset:
     """`predict`, as a data set."""
     saved = read_model(model)
     classifier = saved.estimator
@@ -45,7 +53,7 @@ def predictions(model: PathLike, data: Any, *, explain: bool, keep: Sequence[str
         header = _header_of(classifier) if saved.header is None else saved.header
     except (AttributeError, TypeError, ValueError) as error:
         raise inconsistent(model, error) from None
-    rows = read_like(data, _with_columns(header, keep))
+    rows = read_like(data, _with_columns(header, keep), **reading)
     note(*rows.notes)
     try:
         with one_thread():  # so that the last bits do not depend on the number of cores
@@ -85,7 +93,7 @@ def _results(classifier: Any, table: Table, explain: bool) -> list[_Output]:
     labels = tuple(map(str, classifier.class_labels_))
     chances = classifier.predict_proba(table)[:, np.argsort(classifier.class_order_)]
     if chances.shape != (len(table), len(labels)) or not np.isfinite(chances).all():
-        raise ValueError("It gives no probability for some rows. Train it again.")
+        raise Refusal("It gives no probability for some rows. Train it again.")
     results = [(Attribute("predicted", "nominal", labels), chances.argmax(axis=1))]
     results += [(Attribute(f"probability_{x}"), chances[:, k]) for k, x in enumerate(labels)]
     if explain:

@@ -13,7 +13,7 @@ import weka_bridge
 from weka_bridge.errors import UsageError
 from weka_bridge.reading import READING, ROLES, ReadOptions
 
-_DATA_HELP = "An ARFF, CSV, TSV or xlsx file, or a bundled set such as vote."
+_DATA_HELP = "An ARFF, CSV, TSV, xlsx or Parquet file, or a bundled set such as vote."
 
 
 def _option(*flags: str, help: str, metavar: str | None = None, **more: Any) -> Any:
@@ -55,6 +55,11 @@ def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, READING)) -> 
             flags, metavar, panel = facts["flags"], facts["metavar"], facts["panel"]
             added.append(_parameter(option.name, kind, flags, metavar, help, panel))
     return _with_parameters(command, added)
+
+
+def reads_new_rows(command: Command) -> Command:
+    """`reads_data` for a command whose model has settled the columns' roles."""
+    return reads_data(command, (READING,))
 
 
 def uses_java(command: Command) -> Command:

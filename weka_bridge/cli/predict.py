@@ -1,15 +1,16 @@
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from weka_bridge.cli import console, options
-from weka_bridge.errors import UsageError
 
 _FORMATS = ("csv", "json", "arff")
 
 
 @options.uses_java
+@options.reads_new_rows
 def predict(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A file that train wrote.")],
     data: options.Data,
@@ -18,7 +19,13 @@ def predict(
         typer.Option("--format", help="By default the ending of -o, or else csv."),
     ] = None,
     output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write to this file.")
+        Path | None,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="FILE",
+            help="Write to this .json file, or data file of any format.",
+        ),
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the rules that fired, or the path taken.")
@@ -27,20 +34,25 @@ def predict(
         list[str] | None,
         typer.Option("--keep", metavar="NAME", help="Copy a column, such as an id. Repeatable."),
     ] = None,
+    **reading: Any,
 ) -> None:
     """Give a saved model's class and probabilities for each row."""
+    import numpy as np
+
     from weka_bridge.api.predict import predictions
-    from weka_bridge.files import locate
+    from weka_bridge.files import check_target, locate, write
     from weka_bridge.files.output import check_output, write_text
     from weka_bridge.render.predictions import render
 
     chosen = format or (output.suffix.lower().lstrip(".") if output else "csv")
     if output:
         check_output(output, [model, locate(data)])
-    if chosen not in _FORMATS:
-        raise UsageError(f"End {output} with .csv, .json or .arff, or give --format.")
-    text = render(predictions(model, data, explain=explain, keep=keep or ()), chosen)
-    if output:
-        write_text(output, text)
+        if chosen not in _FORMATS:
+            check_target(output)
+    results = predictions(model, data, explain=explain, keep=keep or (), **reading)
+    if output is None:
+        console.result(render(results, chosen))
+    elif chosen in _FORMATS:
+        write_text(output, render(results, chosen))
     else:
-        console.result(text)
+        write(replace(results, weights=np.ones(len(results))), output)

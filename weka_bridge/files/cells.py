@@ -3,29 +3,20 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from pycore.matching import distinct
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute
 from weka_bridge.files.dates import DEFAULT_PATTERN, EXACT_PATTERN, DateFormat
 
 GAPS = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>"}
-_NUMBER = re.compile(
-    r"[+-]?(?:(?:\d++\.?\d*+|\.\d++)(?:e[+-]?\d++)?|inf|infinity|nan)", re.I | re.A
-)
 
 
 def is_gap(text: str) -> bool:
     """Whether the text stands for a missing value, unless it is a declared label."""
     return text in GAPS
-
-
-def parse_number(text: str) -> float | None:
-    """Stricter than `float`, which also takes 1_000."""
-    return float(text) if _NUMBER.fullmatch(text) else None
 
 
 def number_text(value: float) -> str:
@@ -52,43 +43,9 @@ def brief_notes(notes: list[str], most: int = 5) -> list[str]:
     return notes[:most] + rest if rest else notes
 
 
-class Labels:
-    """Finds a text among labels: exactly, or else the only one equal in case or as a number."""
-
-    def __init__(self, labels: Sequence[str]) -> None:
-        self.exact = {label: k for k, label in enumerate(labels)}
-
-    def find(self, text: str) -> int | None:
-        return self.exact[text] if text in self.exact else self._loose.get(loose_key(text))
-
-    @cached_property
-    def _loose(self) -> dict[str, int | None]:
-        loose: dict[str, int | None] = {}
-        for label, k in self.exact.items():
-            key = loose_key(label)
-            loose[key] = None if key in loose else k
-        return loose
-
-
-def loose_key(text: str) -> str:
-    """Equal for texts that differ only in case, in spaces, or in how a number is written."""
-    number = parse_number(text.strip())
-    is_exact = number is not None and abs(number) < 2**53  # longer ids would round together
-    return repr(number) if is_exact else " ".join(text.casefold().split())
-
-
-def recode(codes: Floats, meanings: ArrayLike) -> Floats:
-    """Replace each code by its meaning; gaps stay gaps."""
-    table = np.append(np.asarray(meanings, dtype=np.float64), np.nan)
-    return table[np.nan_to_num(codes, nan=-1).astype(np.intp)]
-
-
-def distinct(values: Floats) -> tuple[list[float], Floats]:
-    """The observed values in order, and each cell's position among them."""
-    observed = ~np.isnan(values)
-    codes = np.full(len(values), np.nan)
-    found, codes[observed] = np.unique(values[observed], return_inverse=True)
-    return found.tolist(), codes
+def argument(text: str) -> str:
+    """The text as it can be typed after an option, in any shell."""
+    return text if re.fullmatch(r"[\w.=+/-]+", text) else f'"{text[:60]}"'
 
 
 def date_pattern(values: Floats) -> str:

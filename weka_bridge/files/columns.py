@@ -2,26 +2,40 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
+from pycore.errors import Refusal
+from pycore.matching import distinct, match_labels, match_names, match_numbers, parse_number, recode
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError
-from weka_bridge.files.cells import (
-    Labels,
-    as_labels,
-    distinct,
-    is_gap,
-    listing,
-    parse_number,
-    recode,
-    shorten,
-)
+from weka_bridge.files.cells import as_labels, is_gap, listing, shorten
 from weka_bridge.files.dates import DateFormat
+from weka_bridge.reading import ReadOptions
 
+UNKNOWN_LABELS = "labels that the training data lacks count as missing"
 _MOST_CLASS_CODES = 100
+_FEWEST_IDENTIFIERS = 30
+
+
+def without_gaps(data: Dataset, options: ReadOptions) -> Dataset:
+    """With the declared gaps blank, and gone from the labels. A number matches by its value."""
+    if not options.gap:
+        return data
+    attributes, values = list(data.attributes), data.values.copy(order="K")
+    for j, attribute in enumerate(data.attributes):
+        texts = options.gaps_in(attribute.name)
+        codes = [x for x in map(parse_number, texts) if x is not None]
+        if attribute.kind == "numeric":
+            values[np.isin(values[:, j], codes), j] = np.nan
+        elif texts and attribute.labels:
+            is_real = [not (x in texts or parse_number(x) in codes) for x in attribute.labels]
+            values[:, j] = recode(values[:, j], np.where(is_real, np.cumsum(is_real) - 1, np.nan))
+            attributes[j] = replace(attribute, labels=tuple(compress(attribute.labels, is_real)))
+    return replace(data, attributes=tuple(attributes), values=values)
 
 
 def retype(
@@ -53,6 +67,19 @@ def with_class_labels(data: Dataset) -> Dataset:
     return retype(data, [data.class_attribute.name], "nominal") if are_few and are_small else data
 
 
+def with_free_text(data: Dataset, among: Iterable[int]) -> Dataset:
+    """Names, ids and comments are strings: nearly every row has a label of its own."""
+    attributes = list(data.attributes)
+    for j in among:
+        count = len(attributes[j].labels)
+        is_free = (
+            count >= _FEWEST_IDENTIFIERS and count >= 0.9 * np.isfinite(data.values[:, j]).sum()
+        )
+        if is_free and j != data.class_index:
+            attributes[j] = replace(attributes[j], kind="string")
+    return replace(data, attributes=tuple(attributes))
+
+
 def arranged(data: Dataset) -> Dataset:
     """Without the ignored columns, and with the class last."""
     order = sorted(range(len(data.attributes)), key=lambda j: j == data.class_index)
@@ -65,40 +92,40 @@ def arranged(data: Dataset) -> Dataset:
     )
 
 
-def match(data: Dataset, reference: Dataset) -> Dataset:
+def match(data: Dataset, reference: Dataset, options: ReadOptions) -> Dataset:
     """`data` in the attributes of `reference`, matched by name and label."""
-    position = match_names([attribute.name for attribute in data.attributes], reference)
-    needed = (reference.attributes[j].name for j in reference.features)
-    if absent := [name for name in needed if name not in position]:
-        raise InputError(
-            data.source,
-            f"it lacks the column {listing(absent)}, which the training data has. "
-            "Add it; it may be all missing.",
-        )
+    names, wanted = ([a.name for a in each.attributes] for each in (data, reference))
+    learnt = {k for k in reference.features if wanted[k] not in options.ignore}
+    try:
+        position = match_names(names, wanted, needed=[wanted[k] for k in sorted(learnt)])
+    except Refusal as error:
+        raise InputError(data.source, f"{error} Its columns: {listing(names, 5)}.") from None
+    own = list(data.attributes)
+    for name, j in position.items():
+        own[j] = replace(own[j], name=name)
+    data = without_gaps(replace(data, attributes=tuple(own)), options)
+
     attributes, notes = list(reference.attributes), list(data.notes)
     values = np.full((len(data), len(attributes)), np.nan, order="F")
     features = set(reference.features)
-    for k, wanted in enumerate(reference.attributes):
-        if wanted.name not in position:
+    for k, like in enumerate(reference.attributes):
+        if like.name not in position or (k in features and k not in learnt):
             continue
-        j = position[wanted.name]
-        is_class = wanted is reference.class_attribute
-        if not is_class and k not in features:  # not learnt from, so it need not agree
-            attributes[k] = replace(data.attributes[j], name=wanted.name)
-            values[:, k] = data.values[:, j]
-        elif wanted.kind != "nominal":
-            values[:, k] = _as_numbers(data, j, wanted)
+        j = position[like.name]
+        if k != reference.class_index and k not in features:  # so it need not agree
+            attributes[k], values[:, k] = data.attributes[j], data.values[:, j]
+        elif like.kind != "nominal":
+            values[:, k] = _as_numbers(data, j, like)
         else:
-            values[:, k], unknown = _as_codes(data, j, wanted)
-            if unknown and is_class:
-                attributes[k] = replace(wanted, labels=(*wanted.labels, *unknown))
+            given, codes = as_labels(data.attributes[j], data.values[:, j])
+            values[:, k], unknown = match_labels(codes, given, like.labels)
+            notes += _respellings(like, given, codes, values[:, k])
+            if unknown and k == reference.class_index:
+                attributes[k] = replace(like, labels=(*like.labels, *unknown))
                 notes.append(f"Classes that the training data lacks: {listing(unknown)}.")
             elif unknown:
-                values[values[:, k] >= len(wanted.labels), k] = np.nan
-                notes.append(
-                    f"In {shorten(wanted.name)}, labels that the training data lacks "
-                    f"count as missing: {listing(unknown)}."
-                )
+                values[values[:, k] >= len(like.labels), k] = np.nan
+                notes.append(f"In {shorten(like.name)}, {UNKNOWN_LABELS}: {listing(unknown)}.")
     return replace(
         data,
         attributes=tuple(attributes),
@@ -106,53 +133,35 @@ def match(data: Dataset, reference: Dataset) -> Dataset:
         class_index=reference.class_index,
         ignored=reference.ignored,
         notes=tuple(notes),
-    )
+        options=options,
+    ).with_gaps()
 
 
-def match_names(names: list[str], reference: Dataset) -> dict[str, int]:
-    """Where each of the reference's columns stands among `names`, whatever its letter case."""
-    wanted = [attribute.name for attribute in reference.attributes]
-    return {name: j for name, j in zip(wanted, _find_all(wanted, names), strict=True) if j >= 0}
-
-
-def _find_all(texts: list[str], among: Sequence[str], declared: Iterable[str] = ()) -> list[int]:
-    """Each text's position, or -1. Whoever has both 'ab' and 'AB' means two things by them."""
-    known, own = Labels(among), {*texts, *declared}
-    found = zip(texts, map(known.find, texts), strict=True)
-    return [-1 if k is None or (among[k] != text and among[k] in own) else k for text, k in found]
-
-
-def _used_labels(data: Dataset, j: int) -> tuple[list[str], Floats]:
-    """Only the labels that some row has, and each row's position among them."""
-    labels, codes = as_labels(data.attributes[j], data.values[:, j])
-    used, codes = distinct(codes)
-    return [labels[int(k)] for k in used], codes
-
-
-def _as_codes(data: Dataset, j: int, wanted: Attribute) -> tuple[Floats, list[str]]:
-    """Positions among the wanted labels followed by the unknown ones, and the unknown ones."""
-    labels, codes = _used_labels(data, j)
-    attribute = data.attributes[j]
-    meanings = np.array(_find_all(labels, wanted.labels, attribute.labels), dtype=float)
-    unknown = [label for label, k in zip(labels, meanings, strict=True) if k < 0]
-    meanings[meanings < 0] = len(wanted.labels) + np.arange(len(unknown))
-    return recode(codes, meanings), unknown
+def _respellings(
+    like: Attribute, given: Sequence[str], codes: Floats, matched: Floats
+) -> list[str]:
+    """A note on the first label that was matched to another word than itself."""
+    is_known = matched < len(like.labels)
+    used, rows = np.unique(codes[is_known], return_index=True)
+    for code, k in zip(used, matched[is_known][rows], strict=True):
+        text, label = given[int(code)], like.labels[int(k)]
+        if text != label and None in (parse_number(text), parse_number(label)):
+            return [f"In {shorten(like.name)}, {shorten(text)} was read as {shorten(label)}."]
+    return []
 
 
 def _as_numbers(data: Dataset, j: int, wanted: Attribute) -> Floats:
     if data.attributes[j].kind in ("numeric", "date"):
         return data.values[:, j]
-    labels, codes = _used_labels(data, j)
-    dates = DateFormat(wanted.date_format) if wanted.kind == "date" else None
-
-    def number(text: str) -> float:
-        value = np.nan if is_gap(text) else dates.parse(text) if dates else parse_number(text)
-        if value is None:
-            raise ValueError(f"{shorten(text)} is not a number.")
-        return value
-
+    used, codes = distinct(data.values[:, j])
+    labels = [data.attributes[j].labels[int(k)].strip() for k in used]
     try:
-        return recode(codes, [number(label.strip()) for label in labels])
-    except ValueError as error:
-        cause = f"{shorten(wanted.name)} must be {wanted.kind}, but {error} Correct it, or write ?."
-        raise InputError(data.source, cause) from None
+        if wanted.kind == "date":
+            parse = DateFormat(wanted.date_format).parse
+            return recode(codes, [np.nan if is_gap(text) else parse(text) for text in labels])
+        return match_numbers(codes, ["nan" if is_gap(x) else x for x in labels], wanted.name)
+    except Refusal as error:
+        remedy = (
+            f"Correct it in {shorten(wanted.name)}, or if it means no value, name it with --gap."
+        )
+        raise InputError(data.source, f"{error} {remedy}") from None

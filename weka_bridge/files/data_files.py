@@ -4,7 +4,7 @@ import glob
 import gzip
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -14,9 +14,8 @@ import numpy as np
 import arff_data
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import InputError, UsageError, suggestion
-from weka_bridge.files import columns, output
+from weka_bridge.files import columns, frames, limits, output
 from weka_bridge.files.arff.reader import read_arff
-from weka_bridge.files.frames import from_frame
 from weka_bridge.files.output import PathLike
 from weka_bridge.reading import ColumnName, ReadOptions
 
@@ -25,8 +24,9 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "PathLike | Dataset | pd.DataFrame"
 
-_ENDINGS = (".arff", ".csv", ".tsv", ".xlsx", ".arff.gz", ".csv.gz", ".tsv.gz")
-_ALSO_DELIMITED = (".txt", ".data", ".tab")  # read when named, but not taken from a folder
+_ENDINGS = (".arff", ".csv", ".tsv", ".xlsx", ".parquet", ".arff.gz", ".csv.gz", ".tsv.gz")
+_TYPED = (".arff", ".parquet")  # these declare what their columns are
+_ALSO_DELIMITED = (".txt", ".data", ".test", ".tab")  # read when named, but not taken from a folder
 
 
 def read(
@@ -35,7 +35,7 @@ def read(
     ignore: ColumnName | Iterable[ColumnName] = (),
     **reading: Any,
 ) -> Dataset:
-    """Read an ARFF, CSV, TSV or Excel file, a bundled data set, a DataFrame or a Dataset.
+    """Read an ARFF, CSV, TSV, Excel or Parquet file, a bundled data set, a DataFrame or a Dataset.
 
     A file goes before a bundled set of the same name. The keywords are the fields of
     `weka_bridge.reading.ReadOptions`, and mean what the commands' options do.
@@ -44,35 +44,46 @@ def read(
     (435, 17)
     """
     options = ReadOptions.of({"class_column": class_column, "ignore": ignore, **reading})
-    if isinstance(source, Dataset):
-        data = source
-    elif isinstance(source, str | os.PathLike):
-        data = _read_file(source, options)
-    else:
-        data = from_frame(source, class_column=class_column)
-    if both := set(map(data.position, options.nominal)) & set(map(data.position, options.numeric)):
-        name = data.attributes[min(both)].name
-        raise UsageError(f"{name!r} cannot be both nominal and numeric. Choose one.")
+    data = source if isinstance(source, Dataset) else _load(source, options)
+    options = options.naming(data.name_of)
+    data = columns.without_gaps(data, options)
     data = columns.retype(data, options.nominal, "nominal")
     data = columns.retype(data, options.numeric, "numeric")
     data = data if class_column is None else data.with_class(class_column)
+    for attribute in data.attributes:
+        if attribute.kind == "nominal":
+            limits.check_labels(data.source, attribute.name, len(attribute.labels))
     return replace(data.ignoring(options.ignore), options=options.after(data.options))
 
 
-def read_like(source: Source, reference: Dataset) -> Dataset:
+def read_like(source: Source, reference: Dataset, **reading: Any) -> Dataset:
     """Read test rows or new rows in the attributes of `reference`, by name and by label.
 
-    The class may be absent. A feature's unknown label becomes a gap, with a note; an unknown
-    class is added after the known ones, so that its rows count as errors.
+    They are read with the options that it was, unless `reading` gives others. The class may be
+    absent. A feature's unknown label becomes a gap, with a note; an unknown class is added after
+    the known ones, so that its rows count as errors.
     """
-    if isinstance(source, str | os.PathLike) and _ending(path := locate(source)) != ".arff":
-        from weka_bridge.files.tables.reader import read_table_like
+    given = ReadOptions.of(reading).naming(reference.name_of)
+    options = given.after(reference.options_for_new_rows())
+    if isinstance(source, Dataset):
+        return columns.match(source, reference, options)
+    if not isinstance(source, str | os.PathLike) or _ending(path := locate(source)) in _TYPED:
+        return columns.match(_load(source, options), reference, options)
+    from weka_bridge.files.tables.reader import read_table_like
 
+    def read_with(options: ReadOptions) -> Dataset:
         with _within_memory(path):
-            return columns.match(read_table_like(path, _name(path), reference), reference)
-    if isinstance(source, str | os.PathLike | Dataset):
-        return columns.match(read(source), reference)
-    return columns.match(from_frame(source), reference)
+            data = read_table_like(path, _name(path), reference, options, given.decimal)
+        return columns.match(data, reference, options)
+
+    if options.skip_rows and not given.skip_rows:
+        # The lines that were no data in training may be data here, which shows if they read well.
+        with suppress(InputError):
+            whole = read_with(replace(options, skip_rows=None))
+            has_numbers = not all(column.is_nominal for column in reference.table().columns)
+            if has_numbers or not any(columns.UNKNOWN_LABELS in note for note in whole.notes):
+                return whole
+    return read_with(options)
 
 
 def locate(source: PathLike) -> Path:
@@ -111,7 +122,9 @@ def expand(sources: Any) -> list[Source]:
         elif source in arff_data.names():
             found.append(source)
         else:
-            raise InputError(source, "this folder holds no .arff, .csv, .tsv or .xlsx file.")
+            raise InputError(
+                source, "this folder holds no .arff, .csv, .tsv, .xlsx or .parquet file."
+            )
     return found
 
 
@@ -125,12 +138,12 @@ def _matches(source: Source) -> list[Source]:
 
 
 def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:
-    """Write ARFF, CSV, TSV or Excel by the path's ending, packed if it ends in .gz.
+    """Write ARFF, CSV, TSV, Excel or Parquet by the path's ending, packed if it ends in .gz.
 
     The file appears whole or not at all. Only ARFF can hold instance weights.
     """
     path = check_target(path)
-    data = dataset if isinstance(dataset, Dataset) else from_frame(dataset, _name(path))
+    data = dataset if isinstance(dataset, Dataset) else frames.from_frame(dataset, _name(path))
     if _ending(path) != ".arff" and (data.weights != 1).any():
         raise UsageError(
             f"{data.source} has instance weights, which {path.name} cannot hold. "
@@ -141,6 +154,9 @@ def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:
             from weka_bridge.files.tables import workbook
 
             workbook.write(data, draft)
+            return
+        if _ending(path) == ".parquet":
+            data.to_frame().to_parquet(draft, engine="pyarrow", index=False)
             return
         with draft.open("wb") as file:
             packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if _is_packed(path) else file
@@ -164,7 +180,7 @@ def convert(
     if drop_weights:
         data = replace(data, weights=np.ones(len(data)))
     write(data, path)
-    return data if _ending(path) == ".arff" else replace(data, notes=(*data.notes, *losses(data)))
+    return data if _ending(path) in _TYPED else replace(data, notes=(*data.notes, *losses(data)))
 
 
 def check_target(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
@@ -174,14 +190,18 @@ def check_target(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path
     return output.check_output(path, inputs)
 
 
-def _read_file(source: PathLike, options: ReadOptions) -> Dataset:
+def _load(source: Any, options: ReadOptions) -> Dataset:
+    if not isinstance(source, str | os.PathLike):
+        return frames.read_frame(source, "data", options)
     path = locate(source)
     with _within_memory(path):
+        if _ending(path) == ".parquet":
+            return frames.read_parquet(path, _name(path), options)
         if _ending(path) != ".arff":
             from weka_bridge.files.tables.reader import read_table
 
             return read_table(path, _name(path), options)
-        data = read_arff(path, _name(path))
+        data = read_arff(path, _name(path), options)
     if path != Path(source):
         return replace(data, notes=(*arff_data.caveats(os.fspath(source)), *data.notes))
     return data
@@ -211,7 +231,7 @@ def _is_packed(path: Path) -> bool:
 def _ending(path: Path) -> str:
     """The format's ending. A file without a known one is taken for ARFF."""
     ending = (Path(path.stem) if _is_packed(path) else path).suffix.lower()
-    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".parquet", ".json", ".xrff"):
+    if ending in (".xls", ".xlsm", ".xlsb", ".ods", ".zip", ".json", ".xrff"):
         raise InputError(path, f"{ending} files are not read. Save it as ARFF, CSV or .xlsx.")
     return ending if ending in _ENDINGS + _ALSO_DELIMITED else ".arff"
 

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from pycore.errors import Refusal
+
 DEFAULT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss"
 EXACT_PATTERN = "yyyy-MM-dd'T'HH:mm:ss.SSS"
 
@@ -42,11 +44,11 @@ class DateFormat:
     def __init__(self, pattern: str | None) -> None:
         self.pattern = pattern or DEFAULT_PATTERN
         if len(self.pattern) > _LONGEST_PATTERN:
-            raise ValueError(f"a date format may have at most {_LONGEST_PATTERN} characters.")
+            raise Refusal(f"a date format may have at most {_LONGEST_PATTERN} characters.")
         self._pieces = [match[0] for match in _PIECE.finditer(self.pattern)]
         self._fields = [piece for piece in self._pieces if _is_field(piece)]
         if "'" in self._pieces or any(field[0] not in _LETTERS for field in self._fields):
-            raise ValueError(
+            raise Refusal(
                 f"the date format {self.pattern!r} is not understood. Use the letters "
                 f"{_LETTERS}, as in yyyy-MM-dd, and put other letters in single quotes."
             )
@@ -101,8 +103,8 @@ class DateFormat:
         except ValueError:
             return False
 
-    def _mismatch(self, text: str) -> ValueError:
-        return ValueError(f"{text[:60]!r} is not a date of the form {self.pattern}.")
+    def _mismatch(self, text: str) -> Refusal:
+        return Refusal(f"{text[:60]!r} is not a date of the form {self.pattern}.")
 
 
 def _is_field(piece: str) -> bool:

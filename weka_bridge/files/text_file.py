@@ -11,29 +11,43 @@ from weka_bridge.errors import InputError
 from weka_bridge.files import limits
 
 _PIECE = 1 << 18
-_NOT_TEXT = "this is not text in a known encoding. Save it as ARFF or CSV, in UTF-8."
+_NOT_TEXT = "this is not text in a known encoding. Save it in UTF-8, or name its --encoding."
 
 logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our error says it better
 
 
-def load(path: Path) -> tuple[bytes, list[str]]:
+def load(path: Path, encoding: str | None = None) -> tuple[bytes, list[str]]:
     """The text with no byte-order mark and with LF or CRLF line ends, and any notes."""
     text, notes = _unpacked(path), []
     if not text.isascii():
         from bs4 import UnicodeDammit
 
-        decoded = UnicodeDammit(text, user_encodings=["utf-8", "windows-1252"])
-        if decoded.contains_replacement_characters:
+        decoded = UnicodeDammit(text, user_encodings=["utf-8", encoding or "windows-1252"])
+        found = str(decoded.original_encoding)
+        # Any other is the guess of whichever detector happens to be installed.
+        is_asked_for = found.startswith("utf") or found == (encoding or "windows-1252")
+        if decoded.contains_replacement_characters or not is_asked_for:
             raise InputError(path, _NOT_TEXT)
         text = (decoded.unicode_markup or "").encode(errors="replace")
-        if not str(decoded.original_encoding).startswith("utf"):
-            notes.append(f"{path.name} is not UTF-8; it was read as {decoded.original_encoding}.")
+        if not found.startswith("utf") and not encoding:
+            notes.append(f"{path.name} is not UTF-8; it was read as {found}. See --encoding.")
     if b"\0" in text:
         raise InputError(path, _NOT_TEXT)
     if b"\r" in text and b"\n" not in text:
         text = text.replace(b"\r", b"\n")
     limits.check_lines(path, text, count_lines(text))
     return text, notes
+
+
+def without_lines(text: bytes, skipped: list[range]) -> bytes:
+    """With these lines left empty, so that the others keep their numbers."""
+    if not any(skipped):
+        return text
+    lines = text.split(b"\n", max(span.stop for span in skipped))
+    for span in skipped:
+        part = slice(max(span.start - 1, 0), span.stop - 1)
+        lines[part] = [b""] * len(lines[part])
+    return b"\n".join(lines)
 
 
 def count_lines(text: bytes, start: int = 0) -> int:

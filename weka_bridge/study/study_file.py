@@ -42,13 +42,14 @@ DATASET_KEYS: dict[str, Any] = {"path": str, "name": str, "class": (str, int)} |
     for option in fields(ReadOptions)
     if option.name != "class_column"
 }
+DATASET_KEYS["skip_rows"] = (str, int)
 _KINDS = {
     str: "a text in quotes",
     int: "a whole number",
     bool: "true or false",
     dict: "a table, such as [missing]",
     NUMBER: "a number",
-    (str, int): "a name or a number",
+    (str, int): "a text in quotes or a number",
 }
 
 

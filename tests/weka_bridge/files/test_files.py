@@ -166,9 +166,9 @@ def test_convert_puts_the_class_last_and_drops_ignored_columns(cli, file):
 
 
 def test_convert_loses_nothing_unasked(cli, file):
-    text = arff("a {NA,u}", rows="NA,{2}")
+    text = arff("a {null,u}", rows="null,{2}")
     path = file("in.arff", text)
     assert cli("convert", "in.arff", "./in.arff").status == 2
     assert path.read_text() == text
     assert "--drop-weights" in cli("convert", "in.arff", "out.csv").err
-    assert "The labels 'NA'" in cli("convert", "in.arff", "out.csv", "--drop-weights").err
+    assert "The labels 'null'" in cli("convert", "in.arff", "out.csv", "--drop-weights").err

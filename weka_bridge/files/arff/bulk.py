@@ -13,12 +13,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from pycore.matching import parse_number
 from pycore.schema import Floats, Ints
 from weka_bridge.files import limits
 from weka_bridge.files.arff.header import parse_weight
 from weka_bridge.files.arff.tokens import is_value, split
 from weka_bridge.files.arff.values import ValueReader
-from weka_bridge.files.cells import parse_number
 
 _TOKENS = pa.dictionary(pa.int32(), pa.string())
 _COMMENT_LINE = re.compile(rb"\n%.*")

@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pycore.matching import parse_number
 from weka_bridge.dataset import Attribute
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits
 from weka_bridge.files.arff.tokens import split, unquote
-from weka_bridge.files.cells import parse_number, shorten
+from weka_bridge.files.cells import shorten
 from weka_bridge.files.dates import DateFormat
 
 _KEEL_KEYWORDS = ("@input", "@inputs", "@output", "@outputs")

@@ -13,6 +13,7 @@ from weka_bridge.files.arff.header import Header, read_header
 from weka_bridge.files.arff.rows import read_rows
 from weka_bridge.files.arff.values import ValueReader
 from weka_bridge.files.cells import brief_notes
+from weka_bridge.reading import ReadOptions
 
 BULK_BYTES = 1 << 19  # below this, importing Arrow costs more than it saves
 BLOCK_BYTES = 1 << 22
@@ -20,13 +21,13 @@ _BLOCK_CELLS = 1 << 23
 _SPARSE_START = re.compile(rb"(?:\s++|%.*+)*+\{")
 
 
-def read_arff(path: Path, name: str) -> Dataset:
-    text, notes = text_file.load(path)
+def read_arff(path: Path, name: str, options: ReadOptions) -> Dataset:
+    text, notes = text_file.load(path, options.encoding)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     header = read_header(text, path)
-    readers = [ValueReader(attribute) for attribute in header.attributes]
-    values, weights = _read_data(text, header, readers, path)
+    readers = [ValueReader(a, options.gaps_in(a.name)) for a in header.attributes]
+    values, weights = _read_data(text, header, readers, path, bool(options.as_is))
     attributes = tuple(reader.attribute for reader in readers)
     for j, attribute in enumerate(attributes):
         if attribute.kind in ("nominal", "string") and not attribute.labels:
@@ -46,7 +47,7 @@ def read_arff(path: Path, name: str) -> Dataset:
 
 
 def _read_data(
-    text: bytes, header: Header, readers: Sequence[ValueReader], path: Path
+    text: bytes, header: Header, readers: Sequence[ValueReader], path: Path, as_weka: bool
 ) -> tuple[Floats, Floats]:
     size = len(text) - header.data_offset
     most_rows = text_file.count_lines(text, header.data_offset)
@@ -61,7 +62,7 @@ def _read_data(
             from weka_bridge.files.arff.bulk import read_block
 
             rows = read_block(block, readers)
-        cells, block_weights = rows or read_rows(block, readers, path, line)
+        cells, block_weights = rows or read_rows(block, readers, path, line, as_weka)
         filled = slice(n_rows, n_rows + len(cells))
         values[filled], weights[filled] = cells, block_weights
         n_rows, line = filled.stop, line + text_file.count_lines(block)

@@ -19,15 +19,20 @@ _NOT_PLAIN = re.compile(r"""[\x00- '"%{}]""")
 
 
 def read_rows(
-    block: bytes, readers: Sequence[ValueReader], path: Path, first_line: int
+    block: bytes, readers: Sequence[ValueReader], path: Path, first_line: int, as_weka: bool
 ) -> tuple[Floats, Floats]:
-    """The cells, of shape (rows, attributes), and the weights."""
+    """The cells, of shape (rows, attributes), and the weights.
+
+    With `as_weka`, a doubled comma in a row that is too long counts as one.
+    """
     cells, weights = array("d"), array("d")
     for number, line in enumerate(block.decode().split("\n"), first_line):
         try:
             tokens = _tokens(line)
             if not tokens:
                 continue
+            if as_weka and len(tokens) - tokens.count("") == len(readers):
+                tokens = list(filter(None, tokens))
             is_sparse = tokens[0] == "{"
             row, rest = _sparse(tokens, readers) if is_sparse else _dense(tokens, readers)
             weights.append(parse_weight(rest) if rest else 1.0)
@@ -50,7 +55,7 @@ def _dense(tokens: list[str], readers: Sequence[ValueReader]) -> tuple[array, li
         if found < len(readers):
             remedy = "Write ? for a missing value, and keep a row on one line."
         elif "" in tokens:
-            remedy = "An empty value counts as a gap; if a comma is doubled, remove one."
+            remedy = "An empty value is a gap. If a comma is doubled, remove one or add --as-is."
         else:
             remedy = "Put a value that holds spaces or commas in quotes."
         raise ValueError(f"{len(readers)} values expected, {found} found. {remedy}")

@@ -1,15 +1,17 @@
 """The tokens of one column as numbers."""
 
 import math
+from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
+from pycore.matching import Labels, parse_number
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute
 from weka_bridge.files.arff.tokens import unquote
-from weka_bridge.files.cells import Labels, is_gap, listing, parse_number, shorten
+from weka_bridge.files.cells import argument, is_gap, listing, shorten
 from weka_bridge.files.dates import DateFormat
 
 _REMEMBERED_NUMBERS = 16  # enough for a column of counts, and little for a very wide file
@@ -18,10 +20,10 @@ _REMEMBERED_NUMBERS = 16  # enough for a column of counts, and little for a very
 class ValueReader(dict[str, float]):
     """`reader[token]` is the cell. It is a dict so that a token seen before costs one look-up."""
 
-    def __init__(self, attribute: Attribute) -> None:
+    def __init__(self, attribute: Attribute, gaps: Collection[str] = ()) -> None:
         self["?"] = math.nan
         self.kind = attribute.kind
-        self._attribute = attribute
+        self._attribute, self._gaps = attribute, gaps
         self._strings: dict[str, int] = {}
         self.note = ""  # the first thing that was read more kindly than it was written
 
@@ -58,6 +60,8 @@ class ValueReader(dict[str, float]):
         if not token:
             return self._gap(token)
         text = unquote(token)
+        if text in self._gaps:
+            return math.nan
         if self.kind == "string":
             return self._strings.setdefault(text, len(self._strings))
         if self.kind == "nominal":
@@ -74,7 +78,7 @@ class ValueReader(dict[str, float]):
             return number  # Java's 1.5d and 1.5f
         raise ValueError(
             f"{shorten(self._attribute.name)} is numeric, but holds {shorten(text)}. "
-            "Write a number, or ? for a missing value."
+            f"Write a number, or ? for a missing value; or add --gap {argument(text)}."
         )
 
     def _label(self, text: str) -> float:
@@ -85,7 +89,8 @@ class ValueReader(dict[str, float]):
         if position is None:
             raise ValueError(
                 f"{shorten(text)} is not a declared label of {shorten(name)} "
-                f"({listing(labels) or 'it has none'}). Correct it, or add it to the header."
+                f"({listing(labels) or 'it has none'}). Correct it, add it to the header, or "
+                f"if it means no value add --gap {argument(text)}."
             )
         if labels[position] != text:
             self._remark(text, f"the label {shorten(labels[position])}")

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from pycore.matching import distinct
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.files.arff.tokens import portable
-from weka_bridge.files.cells import date_pattern, distinct, number_text
+from weka_bridge.files.cells import date_pattern, number_text
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.lines import row_texts
 

@@ -1,4 +1,4 @@
-"""From rows of text to named columns: without blank rows and columns, or totals."""
+"""From rows of text to named columns: without totals, repeated names or margins."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,23 +9,28 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pycore.schema import Ints
+from pycore.schema import Bools, Ints
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits
 from weka_bridge.files.cells import shorten
+from weka_bridge.files.tables import numbers
 from weka_bridge.files.tables.top import Row, Top
 
 _BATCH_CELLS = 1 << 18
-_TOTALS = ("total", "totals", "grand total", "sum", "mean", "average")
+_SUMS, _MEANS = ("total", "totals", "grand total", "sum"), ("mean", "average")
 
 
 @dataclass(frozen=True)
 class TextTable:
     names: list[str]
-    columns: list[pa.Array]  # of strings, without spaces around them
+    columns: list[pa.Array]  # dictionaries of texts, or floats where that was plain from the start
     lines: Ints  # each row's line in the file
+    has_names: bool
     has_row_names: bool  # the first column has no name, as pandas and R write their index
     notes: list[str]
+    separator: str = ","
+    na_is_gap: bool = False  # for certain, whatever labels it stands among
+    percent: str | None = None  # how a workbook's percentages were written out, if it has any
 
 
 def gather(rows: Iterable[Row], top: Top, path: Path) -> tuple[list[pa.Array], Ints]:
@@ -38,10 +43,10 @@ def gather(rows: Iterable[Row], top: Top, path: Path) -> tuple[list[pa.Array], I
             continue
         if len(row) != width:
             filled = _filled_width(row)
-            if not filled:
+            if not filled and len(row) == 1:
                 continue
-            if filled > width or len(row) < named:
-                raise InputError(path, _ragged(named, max(filled, min(len(row), named))), line)
+            if filled > width or (filled and len(row) < named):
+                raise _ragged(path, line, named, max(filled, min(len(row), named)))
             row = [*row, *[""] * (width - len(row))][:width]
         cells += row
         lines.append(line)
@@ -50,64 +55,88 @@ def gather(rows: Iterable[Row], top: Top, path: Path) -> tuple[list[pa.Array], I
             batches.append(pa.array(cells, pa.string()))
             cells = []
     flat = pa.concat_arrays([*batches, pa.array(cells, pa.string())])
-    columns = [flat.take(np.arange(j, len(flat), width)) for j in range(width)]
+    columns = [flat.take(np.arange(j, len(flat), width)).dictionary_encode() for j in range(width)]
     return columns, np.array(lines, dtype=np.intp)
 
 
 def tidy(columns: Sequence[pa.Array], lines: Ints, top: Top, path: Path) -> TextTable:
-    """Drop blank rows, repeats of the header, and blank columns without a name."""
-    notes = list(top.notes)
-    named = [
-        (name, column)
-        for name, column in zip(top.names, map(pc.utf8_trim_whitespace, columns), strict=True)
-        if name or pc.any(pc.not_equal(column, "")).as_py()
-    ]
-    blank = _rows_equal_to([("", column) for _, column in named])
-    repeats = _rows_equal_to(named) if len(named) > 1 else blank[:0]
-    if len(repeats):
-        notes.append(f"Line {lines[repeats[0]]} of {path.name} repeats the header; it was skipped.")
-    if len(blank) or len(repeats):
-        kept = np.delete(np.arange(len(lines)), np.concatenate([blank, repeats]))
-        named, lines = [(name, column.take(kept)) for name, column in named], lines[kept]
-    if _ends_in_totals([column for _, column in named]):
-        notes.append(f"Line {lines[-1]} of {path.name} looks like totals; it was skipped.")
-        named, lines = [(name, column[:-1]) for name, column in named], lines[:-1]
-    names = [name or f"column{j + 1}" for j, (name, _) in enumerate(named)]
+    """Drop repeats of the names, totals, and blank columns without a name."""
+    pairs = zip(top.names, columns, strict=True)
+    named = [(name, column) for name, column in pairs if name or not _holds(column, "").all()]
+    names, columns = [name for name, _ in named], [column for _, column in named]
+    notes, kept = list(top.notes), np.ones(len(lines), dtype=bool)
+    if (
+        top.has_names
+        and len(names) > 1
+        and not all(map(numbers.looks_numeric, filter(None, names)))
+    ):
+        repeats = kept.copy()
+        for name, column in named:
+            repeats &= repeats.any() and _holds(column, name)
+        if repeats.any():
+            notes.append(
+                f"Line {lines[repeats][0]} of {path.name} repeats the names; it was skipped."
+            )
+            kept = ~repeats
+    if len(lines) > 1 and _ends_in_totals(columns):
+        notes.append(f"Line {lines[-1]} of {path.name} holds totals; it was skipped.")
+        kept[-1] = False
+    if not kept.all():
+        columns, lines = [_only(column, kept) for column in columns], lines[kept]
+    has_row_names = not names[0]
+    names = [name or f"column{j + 1}" for j, name in enumerate(names)]
     twice, count = Counter(names).most_common(1)[0]
     if count > 1:
-        cause = f"two columns are named {shorten(twice)}. Rename one."
-        raise InputError(path, cause, top.names_line)
-    return TextTable(names, [column for _, column in named], lines, not named[0][0], notes)
+        cause = f"two columns are named {shorten(twice)}. Rename one, or if this is data, add"
+        raise InputError(path, f"{cause} --no-header.", top.line)
+    return TextTable(names, list(columns), lines, top.has_names, has_row_names, notes)
 
 
-def _rows_equal_to(cells: Sequence[tuple[str, pa.Array]]) -> Ints:
-    rows = np.arange(len(cells[0][1]))
-    for text, column in cells:
-        if len(rows):
-            candidates = column if len(rows) == len(column) else column.take(rows)
-            rows = rows[pc.equal(candidates, text).to_numpy(zero_copy_only=False)]
-    return rows
+def _holds(column: pa.Array, text: str) -> Bools:
+    if column.type == pa.float64():
+        return np.zeros(len(column), dtype=bool)
+    is_equal = pc.equal(pc.utf8_trim_whitespace(column.dictionary), text)
+    return is_equal.to_numpy(zero_copy_only=False)[column.indices.to_numpy()]
 
 
-def _ends_in_totals(columns: list[pa.Array]) -> bool:
-    """Whether the last row has empty cells, and starts with a word that no other row has."""
-    last = [column[-1].as_py() for column in columns if len(column)]
-    if "" not in last:
+def _only(column: pa.Array, rows: Bools) -> pa.Array:
+    column = column.filter(rows)
+    return column if column.type == pa.float64() else column.dictionary_decode().dictionary_encode()
+
+
+def _ends_in_totals(columns: Sequence[pa.Array]) -> bool:
+    """Whether the last row has a word such as Total, which no other has, and numbers to match."""
+    last = {j: str(x).strip() for j, c in enumerate(columns) if (x := c[-1].as_py()) is not None}
+    words = {j: x for j, x in last.items() if x and not numbers.looks_numeric(x)}
+    if len(words) != 1:
         return False
-    j, word = next((j, text) for j, text in enumerate(last) if text)
-    return (
-        word.lower().rstrip(":") in _TOTALS
-        and columns[j].index(word).as_py() == len(columns[j]) - 1
-    )
+    ((at, word),) = words.items()
+    key = word.lower().rstrip(":")
+    if key not in _SUMS + _MEANS or _holds(columns[at], word).sum() > 1:
+        return False
+    agree = [_sums_up(columns[j]) for j, text in last.items() if text and j != at]
+    return any(agree) and (key in _SUMS or all(agree)) if agree else key in _SUMS and at == 0
 
 
-def _ragged(expected: int, found: int) -> str:
+def _sums_up(column: pa.Array) -> bool:
+    for mark in numbers.MARKS:
+        values = numbers.read(pc.utf8_trim_whitespace(column.cast(pa.string())), mark).values
+        above = values[:-1][np.isfinite(values[:-1])]
+        if len(above) and np.isclose(values[-1], [above.sum(), above.mean()], rtol=0.01).any():
+            return True
+    return False
+
+
+def _ragged(path: Path, line: int, expected: int, found: int) -> InputError:
     remedy = (
-        "Leave a missing value empty between its separators, and remove notes below the table."
+        "Leave a missing value empty between its separators"
         if found < expected
-        else "Give each column a name, and put a value that holds the separator in double quotes."
+        else "Give each column a name, and put a value that holds the separator in double quotes"
     )
-    return f"{expected} values expected, {found} found. {remedy}"
+    options = f"leave the line out with --skip-rows {line}-{line}, or name another --separator"
+    return InputError(
+        path, f"{expected} values expected, {found} found. {remedy}; {options}.", line
+    )
 
 
 def _filled_width(row: list[str]) -> int:

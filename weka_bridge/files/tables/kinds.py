@@ -1,129 +1,155 @@
 """Deciding whether a column of texts is numeric, dates, nominal or free text."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import replace
-from itertools import product
+from dataclasses import dataclass, field
 
 import numpy as np
-import pyarrow as pa
 
-from pycore.schema import Floats
+from pycore.matching import loose_key, parse_number, recode
+from pycore.schema import Bools, Floats
 from weka_bridge.dataset import Attribute
-from weka_bridge.files.cells import date_pattern, listing, loose_key, recode, shorten
-from weka_bridge.files.dates import DateFormat
+from weka_bridge.files.cells import argument, date_pattern, listing, shorten
 from weka_bridge.files.tables import numbers
+from weka_bridge.files.tables.days import read_dates
 from weka_bridge.files.tables.text_column import TextColumn
 
 Typed = tuple[Attribute, Floats]
 
-_DAYS = ["yyyy-MM-dd", "yyyy/MM/dd", "dd.MM.yy", "dd/MM/yy", "MM/dd/yy", "dd-MM-yy", "MM-dd-yy"]
-_DAYS += ["d MMM yy", "d-MMM-yy", "MMM d, yy"]  # yy also reads a year of four digits
-_TIMES = ["", " HH:mm", " HH:mm:ss", " hh:mm a", " hh:mm:ss a", "'T'HH:mm:ssX", " HH:mm:ssX"]
-_DATE_START = re.compile(
-    r"\d{4}[-/]\d\d?[-/]\d|\d\d?([-/.])\d\d?\1\d{4}|\d\d?/\d\d?/\d\d|\d\d?[ -][a-z]{3,}[ -]\d\d"
-    r"|[a-z]{3,} \d\d?, \d{4}",
-    re.I,
-)
 _FEW_STRAYS, _MANY_CODES = 5, 12
-_FEWEST_IDENTIFIERS = 30
+_PICKS = r"^1?[0-9](,1?[0-9])*$"  # the boxes that someone ticked, such as 1,3
+_SAY_DECIMAL = "Say which with --decimal point or --decimal comma."
 
 
-def decimal_mark(columns: Sequence[TextColumn], separator: str) -> str:
-    """The mark that the numeric columns agree on. 1,234 alone proves nothing."""
+def decimal_mark(columns: Sequence[TextColumn], separator: str, has_points: bool) -> str | None:
+    """The mark that the numeric columns prove. 1,234 alone proves nothing, and nor does 1,3."""
     numeric = [column for column in columns if column.decimals]
-    proofs = {min(c.decimals): c for c in reversed(numeric) if len(c.decimals) == 1}
-    if len(proofs) == 2:
-        raise proofs["comma"].error(
-            ~proofs["comma"].readings["point"].fits,
-            f"has a decimal comma, but {shorten(proofs['point'].name)} has points. Use one mark "
-            "throughout, or if these are labels, name the column with --nominal.",
-        )
-    if proofs:
-        return min(proofs)
-    for column in numeric:
-        if column.holds(",") or (separator == ";" and column.holds(".")):
-            point, comma = (reading.values for reading in column.readings.values())
-            if (differs := (point != comma) & ~np.isnan(point)).any():
-                raise column.error(
-                    differs,
-                    "is ambiguous: its mark may start decimals or group thousands. Say which "
-                    "with: weka-bridge convert FILE NEW.arff --decimal point (or comma).",
-                )
-    return "point"
+    proofs = [column for column in numeric if len(column.decimals) == 1]
+    commas = [column for column in proofs if column.decimals == {"comma"}]
+    if commas and separator == ",":  # programs write 1.752 there, and never mean thousands
+        dotted = (column for column in numeric if column not in commas)
+        has_points = has_points or any(column.matches(r"\.").any() for column in dotted)
+    if commas and (has_points or len(commas) < len(proofs)):
+        if clear := [column for column in commas if not _may_be_picks(column, separator)]:
+            cause = "has a decimal comma, but other columns have points. If those group thousands,"
+            remedy = (
+                f"add --decimal comma; if these are labels, --nominal {argument(clear[0].name)}."
+            )
+            raise clear[0].error(~clear[0].readings["point"].fits, f"{cause} {remedy}")
+        return "point"
+    if commas and all(_may_be_picks(column, separator) for column in commas):
+        cause = "may be a number or a list of answers. For numbers add --decimal comma, and for"
+        remedy = " ".join(f"--nominal {argument(column.name)}" for column in commas[:8])
+        raise commas[0].error(~commas[0].readings["point"].fits, f"{cause} lists {remedy}.")
+    return "comma" if commas else "point" if proofs or has_points else None
 
 
-def as_numeric(column: TextColumn, decimal: str, notes: list[str]) -> Typed:
-    if decimal == "point" and column.plain is not None:
-        return Attribute(column.name), column.plain
-    reading = column.readings[decimal]
-    if not reading.fits.all():
-        raise column.error(
-            ~reading.fits,
-            "is not a number. Correct it or leave the cell empty; or if the column holds "
-            "labels, name it with --nominal.",
-        )
-    units = numbers.units(column.distinct)
-    if len(units) > 1:
-        differs = np.array([units[1] in text for text in column.distinct.to_pylist()])
-        raise column.error(differs, f"is in another unit than {units[0]}. Use one throughout.")
-    if units:
-        notes.append(f"{shorten(column.name)} was read as numbers without their {units[0]}.")
-    if (is_blank := np.isnan(reading.values)).any():
-        notes.append(f"In {shorten(column.name)}, {column.first(is_blank)[0]} was read as missing.")
-    return Attribute(column.name), recode(column.codes, reading.values)
+def refuse_ambiguous(columns: Sequence[TextColumn], pattern: str) -> None:
+    """Refuse a number that matches the pattern and depends on the decimal mark."""
+    for column in (column for column in columns if len(column.decimals) == 2):
+        point, comma = (reading.values for reading in column.readings.values())
+        differs = (point != comma) & ~np.isnan(point)
+        if differs.any() and (differs := differs & column.matches(pattern)).any():
+            cause = "is ambiguous: its mark may start decimals or group thousands."
+            raise column.error(differs, f"{cause} {_SAY_DECIMAL}")
+
+
+@dataclass
+class Typist:
+    """Gives columns their kinds, and gathers what it decided."""
+
+    decimal: str
+    percent: str
+    date_format: str | None
+    notes: list[str] = field(default_factory=list)
+    found: dict[str, str] = field(default_factory=dict)  # options by which to read a sequel
+
+    def guess(self, column: TextColumn) -> Typed:
+        if self.date_format and (dates := self.as_dates(column)):
+            return dates
+        if self.decimal in column.decimals and not _are_labels(column, self.decimal):
+            return self.as_numeric(column)
+        if dates := self.as_dates(column):
+            return dates
+        self._check_strays(column)
+        return as_nominal(column)
+
+    def as_numeric(self, column: TextColumn) -> Typed:
+        reading, name = column.readings[self.decimal], shorten(column.name)
+        if not reading.fits.all():
+            raise _stray_error(column, ~reading.fits)
+        values, units = reading.values, numbers.units(column.distinct)
+        if len(units) > 1:
+            cause = f"is in another unit than {units[0]}. Use one throughout."
+            raise column.error(column.matches(re.escape(units[1])), cause)
+        if units == ["%"]:
+            self.found["percent"] = self.percent
+        if units == ["%"] and self.percent == "fraction":
+            values = np.where(
+                column.matches("%"), [float(f"{x / 100:.15g}") for x in values], values
+            )
+        elif units:
+            self.notes.append(f"{name} was read as numbers without their {units[0]}.")
+        if column.takes_bounds and (are_bounds := column.matches(numbers.BOUND)).any():
+            self.notes.append(f"In {name}, {column.first(are_bounds)[0]} was read as its bound.")
+        if (is_blank := np.isnan(values)).any():
+            self.notes.append(f"In {name}, {column.first(is_blank)[0]} was read as missing.")
+        return Attribute(column.name), recode(column.codes, values)
+
+    def as_dates(self, column: TextColumn) -> Typed | None:
+        if not (dates := read_dates(column, self.date_format)):
+            return None
+        values, pattern = dates
+        if pattern:
+            self.found.setdefault("date_format", pattern)
+        attribute = Attribute(column.name, "date", date_format=date_pattern(values))
+        return attribute, recode(column.codes, values)
+
+    def _check_strays(self, column: TextColumn) -> None:
+        """Measurements with a few words among them are refused rather than made labels."""
+        reading = max(column.readings.values(), key=lambda reading: reading.fits.sum())
+        found, strays = reading.values[np.isfinite(reading.values)], ~reading.fits
+        if not len(found) or not strays.any() or column.matches(_PICKS).all():
+            return
+        are_most = np.nanmean(recode(column.codes, reading.fits)) >= 0.5
+        are_few = strays.sum() <= max(_FEW_STRAYS, len(found) / 20)
+        are_bounds = column.matches(numbers.BOUND + "[-+.,0-9]+$")[strays].all()
+        stand_out = are_bounds or (are_few and (are_most or len(found) > 2 * strays.sum()))
+        if stand_out and _are_measures(found):
+            raise _stray_error(column, strays)
+        if are_most:
+            text, line = column.first(strays)
+            self.notes.append(
+                f"{shorten(column.name)} is not numeric, since line {line} holds {text}. "
+                "If that means no value, name it with --gap."
+            )
 
 
 def as_nominal(column: TextColumn) -> Typed:
-    labels, codes = column.labels()
-    return Attribute(column.name, "nominal", labels), codes
+    """Texts that look the same are one label. Labels that are all numbers go in their order."""
+    texts = column.distinct.to_pylist()
+    are_truths = all(text.lower() in ("true", "false") for text in texts)  # Excel makes it TRUE
+    keys = list(map(str.lower if are_truths else _appearance, texts))
+    spelling = dict(zip(reversed(keys), reversed(texts), strict=True))  # the first of each
+    order = list(dict.fromkeys(keys))
+    if all(parse_number(key) is not None for key in order):
+        order.sort(key=float)
+    position = {key: k for k, key in enumerate(order)}
+    labels, codes = tuple(map(spelling.__getitem__, order)), list(map(position.get, keys))
+    return Attribute(column.name, "nominal", labels), recode(column.codes, np.array(codes, float))
 
 
 def as_string(column: TextColumn) -> Typed:
     return Attribute(column.name, "string", tuple(column.distinct.to_pylist())), column.codes
 
 
-def as_is(column: TextColumn) -> Typed:
+def as_unlearnt(column: TextColumn) -> Typed:
     """For a column that is not learnt from, and so is no reason to refuse a file."""
-    if column.plain is None or numbers.are_identifiers(column.texts):
+    are_plain = column.matches(r"^[-+]?[.0-9]+([eE][-+]?[0-9]+)?$").all()
+    if not are_plain or "point" not in column.decimals or numbers.are_identifiers(column.distinct):
         return as_string(column)
-    return Attribute(column.name), column.plain
-
-
-def as_dates(column: TextColumn, pattern: str | None) -> Typed | None:
-    """The column as dates if it is dates, in the given pattern before any other."""
-    values = _parse_all(column.distinct, pattern) if pattern else None
-    if values is None and len(column.distinct) and _DATE_START.match(column.distinct[0].as_py()):
-        values = _iso_dates(column.distinct)
-        values = _usual_dates(column) if values is None else values
-    if values is None:
-        return None
-    attribute = Attribute(column.name, "date", date_format=date_pattern(values))
-    return attribute, recode(column.codes, values)
-
-
-def guess(column: TextColumn, decimal: str, date_format: str | None, notes: list[str]) -> Typed:
-    """A column that is mostly numbers, but not all, is refused rather than made nominal."""
-    if date_format and (dates := as_dates(column, date_format)):
-        return dates
-    if decimal in column.decimals and not _are_labels(column, decimal):
-        return as_numeric(column, decimal, notes)
-    if dates := as_dates(column, None):
-        return dates
-    reading = column.readings[decimal]
-    found = reading.values[np.isfinite(reading.values)]
-    is_number = recode(column.codes, reading.fits.astype(float))
-    if len(found) and not reading.fits.all() and np.nanmean(is_number) >= 0.5:
-        if column.decimals or (_are_measures(found) and (~reading.fits).sum() <= _FEW_STRAYS):
-            return as_numeric(column, decimal, notes)
-        text, line = column.first(~reading.fits)
-        notes.append(f"{shorten(column.name)} is not numeric, since line {line} holds {text}.")
-    return _one_spelling_of_booleans(*as_nominal(column))
-
-
-def is_free_text(attribute: Attribute, codes: Floats) -> bool:
-    """Names, ids and comments: nearly every row has a label of its own."""
-    return len(attribute.labels) >= max(_FEWEST_IDENTIFIERS, 0.9 * (~np.isnan(codes)).sum())
+    return Attribute(column.name), recode(column.codes, column.readings["point"].values)
 
 
 def near_twins(attribute: Attribute) -> list[str]:
@@ -135,6 +161,26 @@ def near_twins(attribute: Attribute) -> list[str]:
     return []
 
 
+def _appearance(text: str) -> str:
+    return (
+        text if text.isascii() else re.sub(r"[^\S\t\r\n]", " ", unicodedata.normalize("NFC", text))
+    )
+
+
+def _stray_error(column: TextColumn, strays: Bools) -> Exception:
+    name, line = argument(column.name), column.first(strays)[1]
+    if column.matches(numbers.BOUND)[strays.argmax()] and not column.takes_bounds:
+        cause = f"is a bound. To take the bound as the value, add --numeric {name}"
+    else:
+        texts = column.distinct.filter(strays)[:8].to_pylist()
+        codes = " ".join(f"--gap {argument('=' * ('=' in text) + text)}" for text in texts)
+        cause = (
+            f"is not a number. If it means no value, add {codes}; "
+            f"if the line is no data, --skip-rows {line}-{line}"
+        )
+    return column.error(strays, f"{cause}; if the column holds labels, --nominal {name}.")
+
+
 def _are_measures(found: Floats) -> bool:
     """Whether distinct numbers are too many or too fine to be the codes of labels."""
     return len(found) > _MANY_CODES or bool((found % 1 > 0).any())
@@ -142,64 +188,17 @@ def _are_measures(found: Floats) -> bool:
 
 def _are_labels(column: TextColumn, decimal: str) -> bool:
     """Whether a column that reads as numbers would lose something: 007, or None beside 1 and 2."""
-    if column.plain is not None:
-        return numbers.are_identifiers(column.texts)
     values = column.readings[decimal].values
-    has_none = column.holds("None") or column.holds("none")
-    return has_none and not _are_measures(values[np.isfinite(values)])
+    if np.isnan(values).any():
+        return column.matches("^[Nn]one$").any() and not _are_measures(values[np.isfinite(values)])
+    return numbers.are_identifiers(column.distinct)
 
 
-def _one_spelling_of_booleans(attribute: Attribute, codes: Floats) -> Typed:
-    """A spreadsheet turns the true that it touches into TRUE."""
-    if not all(label.lower() in ("true", "false") for label in attribute.labels):
-        return attribute, codes
-    spelling: dict[str, str] = {}
-    merged = [spelling.setdefault(label.lower(), label) for label in attribute.labels]
-    labels = tuple(spelling.values())
-    return replace(attribute, labels=labels), recode(codes, list(map(labels.index, merged)))
-
-
-def _iso_dates(texts: pa.Array) -> Floats | None:
-    for zone in (None, "UTC"):
-        try:
-            microseconds = texts.cast(pa.timestamp("us", zone)).cast(pa.int64()).to_numpy()
-        except pa.ArrowInvalid:
-            continue
-        return (microseconds // 1000).astype(np.float64)
-    return None
-
-
-def _usual_dates(column: TextColumn) -> Floats | None:
-    """Dates in the one usual pattern that fits them all."""
-    texts = column.distinct
-    patterns = ["".join(pair) for pair in product(_DAYS, _TIMES)]
-    starts = [pattern for pattern in patterns if _parse_all(texts[:1], pattern) is not None]
-    fitting = {p: values for p in starts if (values := _parse_all(texts, p)) is not None}
-    if not fitting:
-        if starts:
-            fits = max(
-                ([DateFormat(p).fits(t) for t in texts.to_pylist()] for p in starts), key=sum
-            )
-            raise column.error(
-                ~np.array(fits),
-                "is not a date like the others. Correct it or leave the cell empty; or if the "
-                "column holds labels, name it with --nominal.",
-            )
-        return None
-    values, *others = fitting.values()
-    if others and (differs := values != others[0]).any():
-        choices = " or ".join(map(repr, fitting))
-        raise column.error(
-            differs,
-            "is ambiguous: the day or the month may come first. Say which with: "
-            f"weka-bridge convert FILE NEW.arff --date-format {choices}.",
-        )
-    return values
-
-
-def _parse_all(texts: pa.Array, pattern: str) -> Floats | None:
-    dates = DateFormat(pattern)
-    try:
-        return np.array([dates.parse(text) for text in texts.to_pylist()], dtype=np.float64)
-    except ValueError:
-        return None
+def _may_be_picks(column: TextColumn, separator: str) -> bool:
+    """Whether each cell could list answers in order. Between semicolons that takes many cells."""
+    if not column.matches(_PICKS).all():
+        return False
+    picks = [list(map(int, text.split(","))) for text in column.distinct.to_pylist()]
+    lists = [k for k, picked in enumerate(picks) if len(picked) > 1]
+    are_many = len(lists) > 2 and np.isin(column.codes, lists).sum() >= 10
+    return (separator == "," or are_many) and all(x == sorted(set(x)) for x in picks)

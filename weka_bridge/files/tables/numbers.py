@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
+from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +19,10 @@ _UNIT = "[%$€£¥]"
 _SPACES = " '\u00a0\u202f\u2019"  # between groups of digits
 _MINUS = "\u2212"
 # Among numbers these can only be gaps; among labels they may be labels.
-_NO_NUMBER = ["-", "--", ".", "\u2013", "\u2014", "none", "na", "n/a", "n.a.", "null", "missing"]
-_NO_NUMBER += ["nan", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
+NO_NUMBER = ["-", "--", ".", "\u2013", "\u2014", "none", "na", "n/a", "n.a.", "null", "missing"]
+NO_NUMBER += ["nan", "#div/0!", "#value!", "#num!", "#ref!", "#name?", "#null!"]
+NO_NUMBER += [f".{letter}" for letter in ascii_lowercase]  # Stata's and SAS's
+BOUND = "^[<>≤≥]=? ?"  # a laboratory's <0.5
 
 
 def _pattern(mark: str) -> str:
@@ -47,21 +51,17 @@ def looks_numeric(text: str, decimals: Iterable[str] = MARKS) -> bool:
     return any(_REGEXES[decimal].match(text) for decimal in decimals)
 
 
-def read_plain(texts: pa.Array) -> Floats | None:
-    """The numbers, if all are written as a program would write them. Nulls become NaN."""
-    try:
-        texts[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
-        return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
-    except pa.ArrowInvalid:
-        return None
-
-
 def read(texts: pa.Array, decimal: str) -> Reading:
+    if decimal == "point" or not pc.any(pc.match_substring(texts, ".")).as_py():
+        with suppress(pa.ArrowInvalid):  # most numbers are written as a program would write them
+            texts[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
+            values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return Reading(values, np.ones(len(values), dtype=bool))
     if len(texts) > _FEW_TEXTS:
-        is_number = pc.match_substring_regex(texts, _PATTERNS[decimal])
+        is_number = pc.match_substring_regex(texts, _PATTERNS[decimal]).fill_null(False)
         where = is_number.to_numpy(zero_copy_only=False)
     else:
-        where = np.array([looks_numeric(text, [decimal]) for text in texts.to_pylist()], bool)
+        where = np.array([looks_numeric(text or "", [decimal]) for text in texts.to_pylist()], bool)
     values = np.full(len(texts), np.nan)
     if where.any():
         other_mark = "," if decimal == "point" else "."
@@ -70,7 +70,7 @@ def read(texts: pa.Array, decimal: str) -> Reading:
         )
         bare = pc.replace_substring(pc.replace_substring(bare, ",", "."), _MINUS, "-")
         values[where] = pc.replace_substring(bare, "--", "").cast(pa.float64()).to_numpy()
-    is_blank = pc.is_in(pc.utf8_lower(texts), pa.array(_NO_NUMBER))
+    is_blank = pc.is_in(pc.utf8_lower(texts), pa.array(NO_NUMBER))
     return Reading(values, where | is_blank.to_numpy(zero_copy_only=False))
 
 
@@ -80,11 +80,11 @@ def units(texts: pa.Array) -> list[str]:
     return pc.unique(pc.replace_substring_regex(marked, f"[^{_UNIT[1:]}", "")).to_pylist()
 
 
+def without_bounds(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, BOUND, "")
+
+
 def are_identifiers(texts: pa.Array) -> bool:
     """Whether digits would be lost as numbers, as in 007 or a card's sixteen digits."""
-    if not pc.all(pc.ascii_is_decimal(texts)).as_py():
-        return False
-    whole = texts.drop_null()
-    lengths = pc.binary_length(whole).to_numpy()
-    has_zero = pc.starts_with(whole, "0").to_numpy(zero_copy_only=False)
-    return bool(((has_zero & (lengths > 1)) | (lengths > 15)).any())
+    is_whole = pc.all(pc.ascii_is_decimal(texts)).as_py()
+    return bool(is_whole and pc.any(pc.match_substring_regex(texts, "^0.|.{16}")).as_py())

@@ -1,95 +1,157 @@
 """A CSV, TSV or Excel file as a Dataset, with notes on what had to be decided."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
+from pycore.matching import match_names
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.files import limits
-from weka_bridge.files.cells import brief_notes, listing, shorten
-from weka_bridge.files.columns import match_names, with_class_labels
-from weka_bridge.files.tables import delimited, kinds, workbook
+from weka_bridge.errors import InputError
+from weka_bridge.files.cells import GAPS, brief_notes, listing, shorten
+from weka_bridge.files.columns import with_class_labels, with_free_text
+from weka_bridge.files.tables import delimited, kinds, numbers, workbook
 from weka_bridge.files.tables.grid import TextTable
-from weka_bridge.files.tables.kinds import Typed
-from weka_bridge.files.tables.text_column import TextColumn
+from weka_bridge.files.tables.kinds import Typed, Typist
+from weka_bridge.files.tables.text_column import QUOTED_NA, TextColumn
 from weka_bridge.reading import ReadOptions
 
 
 def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
-    grid, separator = _grid(path, options)
+    grid = _grid(path, options, ())
     data = _blank(grid, path, name)
     data = data if options.class_column is None else data.with_class(options.class_column)
-    class_index = data.class_index
-    nominal, numeric, ignored = (
-        set(map(data.position, names))
-        for names in (options.nominal, options.numeric, options.ignore)
-    )
-    columns = [
-        TextColumn(name, texts, grid.lines, path)
-        for name, texts in zip(grid.names, grid.columns, strict=True)
-    ]
-    measured = [c for j, c in enumerate(columns) if j not in nominal and j not in ignored]
-    decimal = options.decimal or kinds.decimal_mark(measured, separator)
-    remarks: list[str] = []
+    options = options.naming(data.name_of)
+    ignored = set(map(data.name_of, options.ignore))
+    columns = _text_columns(grid, path, options, {})
+    measured = [c for c in columns.values() if c.name not in (*options.nominal, *ignored)]
+    decimal = options.decimal or _decimal_mark(grid, measured, ignored, None)
+    typist = Typist(decimal, options.percent or grid.percent or "points", options.date_format)
+    guessed = []
 
     def typed(j: int, column: TextColumn) -> Typed:
-        if j in nominal:
+        if column.name in options.nominal:
             return kinds.as_nominal(column)
-        if j in numeric:
-            return kinds.as_numeric(column, decimal, remarks)
-        if j == 0 and grid.has_row_names and class_index:
-            remarks.append("The first column has no name, so it was taken for row names.")
+        if column.name in options.numeric:
+            return typist.as_numeric(column)
+        if j == 0 and grid.has_row_names and data.class_index:
+            typist.notes.append("The first column has no name, so it was taken for row names.")
             return kinds.as_string(column)
-        if j in ignored:
-            return kinds.as_is(column)
-        attribute, values = kinds.guess(column, decimal, options.date_format, remarks)
-        if j != class_index and kinds.is_free_text(attribute, values):
-            return replace(attribute, kind="string"), values
-        remarks.extend(kinds.near_twins(attribute))
-        return attribute, values
+        if column.name in ignored:
+            return kinds.as_unlearnt(column)
+        guessed.append(j)
+        return typist.guess(column)
 
-    data = _filled(data, [typed(j, column) for j, column in enumerate(columns)])
-    data = data if class_index in numeric else with_class_labels(data)
+    data = _filled(data, grid, {j: typed(j, column) for j, column in columns.items()})
+    data = with_free_text(data, guessed)
+    data = data if data.class_attribute.name in options.numeric else with_class_labels(data)
+    nominal = [j for j in guessed if data.attributes[j].kind == "nominal"]
+    remarks = typist.notes + [x for j in nominal for x in kinds.near_twins(data.attributes[j])]
     notes = [*grid.notes, _summary(data, path, decimal), *brief_notes(remarks)]
-    return replace(data, notes=tuple(notes))
+    if with_na := [columns[j].name for j in nominal if columns[j].lost_na]:
+        notes.append(f"In {listing(with_na)}, NA is a gap. If it is a label, add --not-gap NA.")
+    found = {"percent": grid.percent, "decimal": "comma" if decimal == "comma" else None}
+    return replace(data, notes=tuple(notes), options=ReadOptions.of(found | typist.found))
 
 
-def read_table_like(path: Path, name: str, reference: Dataset) -> Dataset:
-    """Columns that the reference learns from get its kinds; nothing is guessed."""
-    is_nameless = all(a.name == f"column{j + 1}" for j, a in enumerate(reference.attributes))
-    grid, separator = _grid(path, ReadOptions(header=not is_nameless))
-    if is_nameless and match_names(grid.columns[0][:1].to_pylist(), reference):
-        grid, separator = _grid(path, ReadOptions(header=True))
-    position = match_names(grid.names, reference)
-    learnt = [reference.class_attribute, *(reference.attributes[j] for j in reference.features)]
-    likes = [Attribute(name, "string") for name in grid.names]
-    for attribute in learnt:
-        if attribute.name in position:
-            likes[position[attribute.name]] = attribute
-    pairs = [
-        (TextColumn(name, texts, grid.lines, path, like.labels), like)
-        for name, texts, like in zip(grid.names, grid.columns, likes, strict=True)
-    ]
-    decimal = kinds.decimal_mark([c for c, like in pairs if like.kind == "numeric"], separator)
-    remarks: list[str] = []
+def read_table_like(
+    path: Path, name: str, reference: Dataset, options: ReadOptions, decimal: str | None
+) -> Dataset:
+    """Columns that the reference learns from get its kinds; nothing is guessed.
 
-    def typed(column: TextColumn, like: Attribute) -> Typed:
-        if like.kind == "numeric":
-            return kinds.as_numeric(column, decimal, remarks)
-        if like.kind == "date":
-            return kinds.as_dates(column, like.date_format) or kinds.as_is(column)
+    `decimal` overrules the file, and the one in `options` only settles a doubt.
+    """
+    known = [attribute.name for attribute in reference.attributes]
+    grid = _grid(path, replace(options, decimal=decimal), known)
+    if grid.percent and not options.percent:
+        cause = "it has percentages, and the training data does not tell if 22% was 22 or 0.22."
+        raise InputError(path, f"{cause} Say which with --percent points or --percent fraction.")
+    names = list(grid.names)
+    for wanted, j in match_names(names, known).items():
+        names[j] = wanted
+    if not grid.has_names and len(names) == len(known):
+        names = known
+    elif not grid.has_names and len(names) == len(known) - 1 == len(reference.features):
+        names = [known[j] for j in reference.features]
+    grid = replace(grid, names=names)
+    learnt = [reference.attributes[j] for j in (reference.class_position, *reference.features)]
+    likes = {like.name: like for like in learnt if like.name not in options.ignore}
+    columns = _text_columns(grid, path, options, likes)
+    kind_of = {name: like.kind for name, like in likes.items()}
+    measured = [column for column in columns.values() if kind_of.get(column.name) == "numeric"]
+    decimal = decimal or _decimal_mark(grid, measured, (), options.decimal)
+    typist = Typist(decimal, options.percent or "points", options.date_format)
+
+    def typed(column: TextColumn) -> Typed:
+        kind = kind_of.get(column.name)
+        if kind == "numeric" and not column.matches("(?i)^(true|false)$").any():
+            return typist.as_numeric(column)
+        if kind == "date":
+            own = replace(typist, date_format=typist.date_format or likes[column.name].date_format)
+            return own.as_dates(column) or kinds.as_unlearnt(column)
         return kinds.as_string(column)
 
-    data = _filled(_blank(grid, path, name), [typed(*pair) for pair in pairs])
-    return replace(data, notes=(*grid.notes, *brief_notes(remarks)))
+    data = _filled(_blank(grid, path, name), grid, {j: typed(c) for j, c in columns.items()})
+    return replace(data, notes=(*grid.notes, *brief_notes(typist.notes)))
 
 
-def _grid(path: Path, options: ReadOptions) -> tuple[TextTable, str]:
-    if path.suffix.lower() == ".xlsx":
-        return workbook.read_grid(path, options), ""
-    return delimited.read_grid(path, options.header)
+def _grid(path: Path, options: ReadOptions, known: Sequence[str]) -> TextTable:
+    is_workbook = path.suffix.lower() == ".xlsx"
+    return (workbook if is_workbook else delimited).read_grid(path, options, known)
+
+
+def _text_columns(
+    grid: TextTable, path: Path, options: ReadOptions, likes: Mapping[str, Attribute]
+) -> dict[int, TextColumn]:
+    """The columns that are not numbers yet, by position, each with its gaps."""
+    cells = {j: column for j, column in enumerate(grid.columns) if column.type != pa.float64()}
+    na_labels, has_quoted_gaps = _meaning_of_na(grid, cells)
+    columns = {}
+    for j, column in cells.items():
+        name = grid.names[j]
+        labels = set(likes[name].labels if name in likes else ()) | (
+            {"NA"} if j in na_labels else set()
+        )
+        labels -= {"", "?", "NA"} if grid.na_is_gap and j in likes else {"", "?"}
+        gaps = (GAPS - labels - options.not_gaps_in(name)) | options.gaps_in(name)
+        if "NA" in options.gaps_in(name) or (has_quoted_gaps and "NA" in gaps):
+            gaps.add(QUOTED_NA)
+        columns[j] = TextColumn(name, column, gaps, grid.lines, path)
+        columns[j].takes_bounds = name in options.numeric
+    return columns
+
+
+def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Collection[int], bool]:
+    """The columns where a bare NA is a label, and whether NA is a gap even in quotes."""
+    among_codes, is_gap, is_gap_in_quotes = set(), grid.na_is_gap, False
+    for j, column in cells.items():
+        texts = pc.utf8_trim_whitespace(column.dictionary)
+        is_bare, is_quoted = (texts.index(na).as_py() >= 0 for na in ("NA", QUOTED_NA))
+        if is_bare or is_quoted:
+            others = set(texts[:1000].to_pylist()) - GAPS - {QUOTED_NA}
+            if len(others) > 1 and all(len(x) == 2 and x.isalpha() and x.isupper() for x in others):
+                among_codes.add(j)
+            else:
+                is_gap |= is_bare
+                is_gap_in_quotes |= (
+                    is_quoted and bool(others) and all(map(numbers.looks_numeric, others))
+                )
+    return () if is_gap else among_codes, is_gap_in_quotes
+
+
+def _decimal_mark(
+    grid: TextTable, columns: Sequence[TextColumn], ignored: Collection[str], usual: str | None
+) -> str:
+    named = zip(grid.names, grid.columns, strict=True)
+    has_points = any(column.type == pa.float64() and name not in ignored for name, column in named)
+    decimal = kinds.decimal_mark(columns, grid.separator, has_points)
+    if decimal is None and usual is None:
+        kinds.refuse_ambiguous(columns, "[,.]" if grid.separator == ";" else ",")
+    is_open = grid.separator == ";" or any(column.matches(",").any() for column in columns)
+    return decimal or (usual if usual and is_open else "point")
 
 
 def _blank(grid: TextTable, path: Path, name: str) -> Dataset:
@@ -99,12 +161,14 @@ def _blank(grid: TextTable, path: Path, name: str) -> Dataset:
     return Dataset(name, name, attributes, values, np.ones(len(values)), path=path)
 
 
-def _filled(blank: Dataset, columns: Sequence[Typed]) -> Dataset:
-    for j, (attribute, values) in enumerate(columns):
-        if attribute.kind == "nominal":
-            limits.check_labels(blank.source, attribute.name, len(attribute.labels))
-        blank.values[:, j] = values
-    return replace(blank, attributes=tuple(attribute for attribute, _ in columns))
+def _filled(blank: Dataset, grid: TextTable, typed: Mapping[int, Typed]) -> Dataset:
+    attributes = list(blank.attributes)
+    for j, column in enumerate(grid.columns):
+        if j in typed:
+            attributes[j], blank.values[:, j] = typed[j]
+        else:
+            blank.values[:, j] = column.to_numpy(zero_copy_only=False)
+    return replace(blank, attributes=tuple(attributes))
 
 
 def _summary(data: Dataset, path: Path, decimal: str) -> str:

@@ -1,5 +1,6 @@
 """One column of texts, and the ways it can be read."""
 
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -7,73 +8,48 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pycore.schema import Bools, Floats, Ints
+from pycore.schema import Bools, Ints
 from weka_bridge.errors import InputError
-from weka_bridge.files.cells import GAPS, parse_number, recode, shorten
+from weka_bridge.files.cells import shorten
 from weka_bridge.files.tables import numbers
-from weka_bridge.files.tables.numbers import Reading
 
-_GAPS, _NULL = pa.array(GAPS), pa.scalar(None, pa.string())
+QUOTED_NA = "\uffffNA"  # stands for "NA" in quotes, which no CSV parser tells from NA without
 
 
 class TextColumn:
-    """`labels` are declared elsewhere, and so are no gaps even if they look like one."""
+    """`distinct` is in order of appearance, as Weka orders labels; `codes` point into it."""
 
     def __init__(
-        self, name: str, texts: pa.Array, lines: Ints, path: Path, labels: tuple[str, ...] = ()
+        self, name: str, cells: pa.DictionaryArray, gaps: Collection[str], lines: Ints, path: Path
     ) -> None:
         self.name, self._lines, self._path = name, lines, path
-        gaps = pa.array(GAPS.difference(labels) | {"", "?"}) if labels else _GAPS
-        self.texts = pc.if_else(pc.is_in(texts, gaps), _NULL, texts)
+        texts = pc.utf8_trim_whitespace(cells.dictionary)
+        is_gap = pc.is_in(texts, pa.array(gaps, pa.string()))
+        self.lost_na = "NA" in gaps and texts.index("NA").as_py() >= 0
+        texts = pc.if_else(is_gap, None, pc.replace_substring(texts, QUOTED_NA, "NA"))
+        merged = texts.dictionary_encode()
+        self.distinct: pa.Array = merged.dictionary
+        meanings = merged.indices.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        self.codes = meanings[cells.indices.to_numpy()]
+        self.takes_bounds = False  # whether <0.5 is read as 0.5
 
     @cached_property
-    def _encoded(self) -> pa.DictionaryArray:
-        return self.texts.dictionary_encode()
-
-    @property
-    def distinct(self) -> pa.Array:
-        """In order of appearance, as Weka orders a CSV file's labels."""
-        return self._encoded.dictionary
-
-    @cached_property
-    def codes(self) -> Floats:
-        """Each cell's position in `distinct`."""
-        return self._encoded.indices.cast(pa.float64()).to_numpy(zero_copy_only=False)
-
-    @cached_property
-    def plain(self) -> Floats | None:
-        return numbers.read_plain(self.texts)
-
-    @cached_property
-    def readings(self) -> dict[str, Reading]:
+    def readings(self) -> dict[str, numbers.Reading]:
         """The distinct texts as numbers, under each decimal mark."""
-        return {decimal: numbers.read(self.distinct, decimal) for decimal in numbers.MARKS}
+        texts = numbers.without_bounds(self.distinct) if self.takes_bounds else self.distinct
+        return {decimal: numbers.read(texts, decimal) for decimal in numbers.MARKS}
 
     @cached_property
     def decimals(self) -> set[str]:
         """The decimal marks under which the whole column is numbers."""
-        if self.plain is not None:
-            first = filter(None, self.texts[:5].to_pylist())
-            if any("." in text and not numbers.looks_numeric(text, ["comma"]) for text in first):
-                return {"point"}  # settled without the whole column
-            if not self.holds("."):
-                return set(numbers.MARKS)
         return {
             decimal
             for decimal, reading in self.readings.items()
-            if reading.fits.all() and not np.isnan(reading.values).all()
+            if reading.fits.all() and not (len(self.distinct) and np.isnan(reading.values).all())
         }
 
-    def holds(self, text: str) -> bool:
-        return bool(pc.any(pc.match_substring(self.texts, text)).as_py())
-
-    def labels(self) -> tuple[tuple[str, ...], Floats]:
-        """The texts as labels, and the cells. Labels that are all numbers go in their order."""
-        labels = self.distinct.to_pylist()
-        if any(parse_number(label) is None for label in labels):
-            return tuple(labels), self.codes
-        order = np.argsort([float(label) for label in labels], kind="stable")
-        return tuple(labels[k] for k in order), recode(self.codes, np.argsort(order))
+    def matches(self, pattern: str) -> Bools:
+        return pc.match_substring_regex(self.distinct, pattern).to_numpy(zero_copy_only=False)
 
     def first(self, among: Bools) -> tuple[str, int]:
         """The first of the marked distinct texts, quoted, and its line."""

@@ -1,111 +1,183 @@
 """Where a table starts: past a title, with or without names, past a row of units."""
 
-from collections.abc import Iterable
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
+from pycore.matching import match_names, parse_number
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits
-from weka_bridge.files.cells import is_gap
-from weka_bridge.files.tables.numbers import looks_numeric
+from weka_bridge.files.cells import GAPS
+from weka_bridge.files.tables.numbers import NO_NUMBER, looks_numeric
+from weka_bridge.reading import ReadOptions
 
 Row = tuple[int, list[str]]  # the line that a row starts on, and its cells
 
-_SAMPLE_ROWS, _SAMPLE_CELLS = 200, 200_000
+_SAMPLE_ROWS, _SAMPLE_CELLS, _LONGEST_TITLE = 200, 200_000, 30
+_NO_UNIT = re.compile(r"[A-Z]{3,}|[<>≤≥].*|(?i:unk\w*|refused|not .*|nd|nk|dk)")
 
 
 @dataclass(frozen=True)
 class Top:
     names: list[str]  # "" where there is none
-    names_line: int
+    has_names: bool
+    line: int  # of the names
     first_line: int  # no row of data lies above it
     notes: list[str]
 
 
 def sample(rows: Iterable[Row]) -> list[Row]:
-    """The first rows that are not blank."""
-    found, cells = [], 0
-    for line, row in rows:
-        if any(map(str.strip, row)):
-            found.append((line, list(map(str.strip, row))))
-            cells += len(row)
-            if len(found) == _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and len(found) > 3):
-                break
+    """The first rows, without spaces around their cells."""
+    found, filled, cells = [], 0, 0
+    for line, row in islice(rows, 50 * _SAMPLE_ROWS):
+        found.append((line, list(map(str.strip, row))))
+        filled, cells = filled + any(found[-1][1]), cells + len(row)
+        if filled == _SAMPLE_ROWS or (cells > _SAMPLE_CELLS and filled > 3):
+            break
     return found
 
 
-def find_top(rows: list[Row], path: Path, header: bool | None) -> Top:
-    """Find the names in a sample of rows."""
-    if not rows:
+def find_top(
+    rows: list[Row], path: Path, options: ReadOptions, known: Sequence[str], may_name_rows: bool
+) -> Top:
+    """Find the names in a sample of rows. `known` are those of the training data, if any."""
+    filled = [(line, row) for line, row in rows if any(row)]
+    if not filled:
         raise InputError(path, "the file is empty. It needs a row of names, then the data.")
     limits.check_shape(path, 0, max(len(row) for _, row in rows))
-    start = _title_length(rows)
-    line, first = rows[start]
+    gaps = GAPS | {text for _, text in options.gap}
+    start, has_names = _start([row for _, row in filled], options.header, known, gaps)
+    (line, first), below = filled[start], filled[start + 1 :]
+    if has_names is None:
+        cause = "this row may hold names or data. Say which with --header or --no-header"
+        raise InputError(path, f"{cause}; or leave out a title with --skip-rows {line}.", line)
     notes = [f"What stands above line {line} of {path.name} was skipped."] if start else []
-    if header is None:
-        header = not _looks_like_data(first, [row for _, row in rows[start + 1 :]])
-        if not header:
+    if not has_names:
+        if options.header is None and not known:
             notes.append(
                 f"Line {line} of {path.name} looks like data, so the columns were named column1, "
-                "column2 and so on. If it holds names, convert the file with --header."
+                "column2 and so on. If it holds names, add --header."
             )
-    if not header:
-        return Top([f"column{j + 1}" for j in range(len(first))], line, line, notes)
-    below = rows[start + 1 :]
-    if below and _looks_like_units(below[0][1], [row for _, row in below[1:]]):
-        notes.append(f"Line {below[0][0]} of {path.name} looks like units; it was skipped.")
-        below = below[1:]
-    return Top(first, line, below[0][0] if below else rows[-1][0] + 1, notes)
+        names = [f"column{j + 1}" for j in range(len(first))]
+        return Top(names, False, line, line if start else rows[0][0], notes)
+    if may_name_rows and _lacks_first_name(first, [row for _, row in below]):
+        first = ["", *first]
+    last, extra = line, _rows_under_names([row for _, row in below], gaps)
+    if extra == 1 and _are_units(below[0][1], [row for _, row in below[1:]], gaps):
+        last = below[0][0]
+        notes.append(f"Line {last} of {path.name} looks like units; it was skipped.")
+    elif extra > 1:
+        lines = f"{below[0][0]}-{below[extra][0] - 1}"
+        cause = f"{extra} rows of words stand under the names. Leave them out: --skip-rows {lines}"
+        raise InputError(path, f"{cause}. If the words mean no value, name each with --gap.", line)
+    return Top(first, True, line, next((n for n, _ in rows if n > last), 1 << 40), notes)
 
 
-def _title_length(rows: list[Row]) -> int:
-    """How many rows stand above the table: far narrower than it, comments, or set apart."""
-    counts = [sum(map(bool, row)) for _, row in rows]
-    # The width that two rows reach: one row with too many cells must not unseat the header.
-    width = sorted(counts)[-2:][0] if len(counts) > 3 else max(counts)
-    for k, (line, row) in enumerate(rows[:-1]):
-        is_apart = rows[k + 1][0] > line + 1 and counts[k] < counts[k + 1] and bool(row[0])
-        is_comment = row[0].startswith(("# ", "%", "##")) and counts[k] != width
-        if not (2 * counts[k] <= width or is_apart or is_comment):
+def _start(
+    rows: list[list[str]], header: bool | None, known: Sequence[str], gaps: Collection[str]
+) -> tuple[int, bool | None]:
+    """The table's first row, and whether it holds names; None if that is in doubt."""
+    if known and header is not False:
+        matches = [len(match_names(row, known)) for row in rows[:_LONGEST_TITLE]]
+        if any(matches):
+            return matches.index(max(matches)), True
+        header = header or known[0] != "column1"
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    # The count that two rows reach: one row with too many cells must not unseat the names.
+    counts = [sum(map(bool, row)) for row in rows]
+    full = sorted(counts)[-2:][0] if len(rows) > 3 else max(counts)
+    start = 0
+    for k, row in enumerate(rows[: min(len(rows) - 1, _LONGEST_TITLE)]):
+        is_remark = counts[k] == 1 < width or row[0].startswith(("# ", "%", "##"))
+        if len(row) != width and is_remark and not looks_numeric(row[0]):
+            start = k + 1  # it cannot be a row of the table
+        elif (
+            header is False
+            or _signs(row, rows[k + 1 :], gaps)["data"]
+            or not (is_remark or 2 * counts[k] <= full or len(row) < width)
+        ):
+            break
+        elif counts[k + 1] > counts[k]:  # a title is skipped only for certain names below it
+            signs = _signs(rows[k + 1], rows[k + 2 :], gaps)
+            if signs["names"] > 3 * signs["data"] and len(rows[k + 1]) >= width - 1:
+                start = k + 1
+    if header is not None:
+        return start, header
+    signs = _signs(rows[start], rows[start + 1 :], gaps)
+    if signs["names"] >= 3 * (signs["data"] + signs["doubt"]):
+        return start, True
+    return start, False if signs["data"] > 2 * signs["names"] else None
+
+
+def _signs(row: list[str], below: list[list[str]], gaps: Collection[str]) -> Counter[str]:
+    """How much speaks for a row being names, or data, by how its cells fit their columns."""
+    signs: Counter[str] = Counter()
+    columns = _columns([other for other in below if other != row], gaps)
+    columns = columns[1:] if len(columns) == len(row) + 1 else columns
+    pairs = [(cell, column) for cell, column in zip_longest(row, columns) if cell is not None]
+    are_headings = _are_headings([(x, column or []) for x, column in pairs if looks_numeric(x)])
+    for j, (cell, column) in enumerate(pairs):
+        column = column or []
+        if not cell:
+            signs["doubt"] += bool(j and column)  # row names have no name
+        elif looks_numeric(cell):
+            signs[are_headings] += 1
+        elif cell in gaps or cell in column:
+            signs["data"] += 1
+        elif _are_numbers(column):
+            signs["names"] += 3
+        elif 0 < 2 * len(set(column)) <= len(column) + 1:  # other labels recur, but not this one
+            signs["names"] += 1
+    return signs
+
+
+def _are_headings(pairs: list[tuple[str, list[str]]]) -> str:
+    """Whether numbers head their columns: years, wavelengths, or pandas' 0, 1, 2."""
+    tops = [parse_number(cell) or 0 for cell, _ in pairs]
+    is_count = len(tops) > 1 and [cell for cell, _ in pairs] == list(map(str, range(len(tops))))
+    are_years = all(re.fullmatch(r"(19|20)\d\d", cell) for cell, _ in pairs)
+    if not (is_count or are_years or (len(tops) > 7 and all(a < b for a, b in pairwise(tops)))):
+        return "data"
+    strangers = 0
+    for top, (cell, column) in zip(tops, pairs, strict=True):
+        if found := [x for x in map(parse_number, column) if x is not None]:
+            reach = max(found) - min(found) + 5
+            is_finer = cell.isdecimal() and any(x % 1 for x in found)
+            strangers += is_finer or not min(found) - reach <= top <= max(found) + reach
+    return "names" if 2 * strangers >= len(tops) else "doubt" if is_count else "data"
+
+
+def _lacks_first_name(names: list[str], below: list[list[str]]) -> bool:
+    """R's `write.table` starts each row with its name, and heads them with nothing."""
+    are_longer = {len(row) for row in below} == {len(names) + 1} and any(row[-1] for row in below)
+    return are_longer and len({row[0] for row in below} - {""}) == len(below)
+
+
+def _rows_under_names(rows: list[list[str]], gaps: Collection[str]) -> int:
+    """How many rows start the table with no number, but with words above the numbers."""
+    for k, row in enumerate(rows[:4]):
+        pairs = zip(row, _columns(rows[k + 1 :], gaps), strict=False)
+        words = [x for x, column in pairs if _are_numbers(column) and x not in column]
+        words = [x for x in words if x not in gaps and x.lower() not in NO_NUMBER]
+        if not words or any(map(looks_numeric, row)):
             return k
     return 0
 
 
-def _looks_like_data(first: list[str], others: list[list[str]]) -> bool:
-    """Whether the first row fits in with the rows below, as names would not."""
-    others = [row for row in others if len(row) == len(first) and row != first]
-    has_numbers, recurs = False, []
-    for cell, column in zip(first, zip(*others, strict=True), strict=False):
-        observed = [text for text in column if not is_gap(text)]
-        if _are_numbers(observed):
-            if not (looks_numeric(cell) or is_gap(cell)):
-                return False
-            has_numbers = True
-        elif 0 < 2 * len(set(observed)) <= len(observed) + 1:
-            recurs.append(cell in observed or is_gap(cell))
-    if recurs:
-        return 2 * sum(recurs) > len(recurs)
-    numbers = [cell for cell in first if looks_numeric(cell)]
-    return has_numbers and len(numbers) >= max(1, len(first) - 2) and not _are_headings(numbers)
+def _are_units(row: list[str], below: list[list[str]], gaps: Collection[str]) -> bool:
+    """Whether the words could be no value or label of their columns."""
+    pairs = [pair for pair in zip(row, _columns(below, gaps), strict=False) if pair[0].strip("-")]
+    are_placed = all(_are_numbers(column) or x.startswith(("(", "[")) for x, column in pairs)
+    return are_placed and not all(_NO_UNIT.fullmatch(x) or x in gaps for x, _ in pairs)
 
 
-def _are_headings(numbers: list[str]) -> bool:
-    """Years, or the 0, 1, 2 that pandas names the columns of a bare array with."""
-    are_years = all(len(text) == 4 and "1900" <= text <= "2100" for text in numbers)
-    return len(numbers) > 1 and (are_years or numbers == list(map(str, range(len(numbers)))))
+def _columns(rows: list[list[str]], gaps: Collection[str]) -> list[list[str]]:
+    return [[x for x in column if x not in gaps] for column in zip_longest(*rows, fillvalue="")]
 
 
-def _looks_like_units(row: list[str], others: list[list[str]]) -> bool:
-    """Whether a row has words above the numbers, and no labels above the other columns."""
-    has_unit = False
-    for cell, column in zip(row, zip(*others, strict=False), strict=False):
-        if _are_numbers(column) and not looks_numeric(cell):
-            has_unit |= not is_gap(cell)
-        elif cell not in ("", "-") and not cell.startswith(("(", "[")):
-            return False
-    return has_unit
-
-
-def _are_numbers(column: Iterable[str]) -> bool:
-    observed = [text for text in set(column) if not is_gap(text)]
-    return bool(observed) and all(map(looks_numeric, observed))
+def _are_numbers(column: list[str]) -> bool:
+    texts = set(column[:50])
+    return 2 * sum(map(looks_numeric, texts)) > len(texts)

@@ -8,7 +8,7 @@ from weka_bridge.dataset import Dataset
 from weka_bridge.files.cells import date_pattern, is_gap, listing
 from weka_bridge.files.lines import row_texts
 
-_NEEDS_QUOTES = re.compile(r"""[,;|\t\r\n"]|^['\s]|\s$""")
+_NEEDS_QUOTES = re.compile(r"""[,;|\t\r\n"]|^['\s]|\s$|^NA$""")
 
 
 def pieces(data: Dataset, separator: str) -> Iterator[str]:
@@ -28,8 +28,8 @@ def pieces(data: Dataset, separator: str) -> Iterator[str]:
 def losses(data: Dataset) -> list[str]:
     """A note on labels that only ARFF can tell from gaps or from their trimmed selves."""
     labels = {label: None for attribute in data.attributes for label in attribute.labels}
-    odd = [label for label in labels if is_gap(label) or label != label.strip()]
-    note = f"The labels {listing(odd)} are written as they are, but only ARFF reads them back so."
+    odd = [label for label in labels if (is_gap(label) and label != "NA") or label != label.strip()]
+    note = f"The labels {listing(odd)} are kept, but need --not-gap or ARFF to be read back."
     return [note] if odd else []
 
 

@@ -40,7 +40,8 @@ def table(request, tmp_path, monkeypatch):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
         CLEAN.replace("\n", "\n\n"),
-        CLEAN.replace("\n", ",,\n,,,,\n"),
+        CLEAN.replace("\n", ",,\n") + ",,,,\n\n",
+        CLEAN.replace(",", " ").replace("\n ", "\n? ").replace("  ", "   ? "),
         CLEAN.replace("\n,", "\nNA,").replace(",,", ",N/A,"),
         CLEAN.replace("\n,", "\n#DIV/0!,").replace(",,", ",?,"),
         CLEAN.encode("utf-8-sig"),
@@ -133,7 +134,8 @@ def test_the_class_and_the_nominal_columns_are_said_and_can_be_chosen(table):
         ("0,1,class\n5.1,3.5,a\n4.9,3,b\n", "0"),
         ("2019,2020,class\n1,2,a\n3,4,a\n", "2019"),
         ("country,2019,2020\nPeru,1,2\nChad,3,4\n", "country"),
-        ("a,y\nu,y\nu,n\nv,y\nv,n\n", "a"),
+        ("a,b,c,y\n" + "u,u,u,y\nv,v,v,n\n" * 2, "a"),
+        ("5.1,3.5,1.4,rare\n4.9,3,1,a\n7,3.2,2,a\n6,3,1,a\n", "column1"),
     ],
 )
 def test_a_first_row_of_data_is_not_taken_for_names(table, text, first_name):

@@ -1,0 +1,56 @@
+"""Numbers that stand for "no value", such as -999, told from measurements by where they lie."""
+
+from collections.abc import Collection
+
+import numpy as np
+
+from pycore.schema import Floats
+
+FEWEST_CELLS = 3
+# How far beyond the other values a code lies, in multiples of their range. A top value that
+# continues a long tail is a cap, and such tails thin out, so there it must lie much farther.
+BELOW, ABOVE, ABOVE_LONG_TAIL = 1, 2, 6
+
+_DIGITS = range(2, 10)
+NINES = [sign * (10.0**n - 1) for n in _DIGITS for sign in (1, -1)]
+NINES += [999.9, 9999.9, 999.99, 9999.99, -99.9, -999.9, -9999.9, -99.99, -999.99, -999.25]
+# Surveys give each reason for a gap its own code: 97, 98, 77, 88. They count only beside a 99.
+_COMPANIONS = [
+    sign * code
+    for n in _DIGITS
+    for code in (10**n - 2, 10**n - 3, 10**n - 4, 10**n // 9 * 7, 10**n // 9 * 8)
+    for sign in (1, -1)
+]
+_CANDIDATES = np.array([*NINES, *_COMPANIONS, np.inf, -np.inf])
+
+
+def may_hold_codes(values: Floats) -> list[int]:
+    """The columns worth a closer look: a code is among the least or greatest of its column."""
+    ends = [extreme.reduce(values, axis=0, initial=np.nan) for extreme in (np.fmin, np.fmax)]
+    return np.flatnonzero(np.isin(ends, _CANDIDATES).any(axis=0)).tolist()
+
+
+def find_codes(cells: Floats, real: Collection[float] = ()) -> list[float]:
+    """A column's infinities and codes, but for the values that are known to be `real`.
+
+    >>> find_codes(np.array([60, 72, 95, -999, -999, -999.0]))
+    [-999.0]
+    """
+    cells = cells[~np.isnan(cells)]
+    is_candidate = np.isin(cells, _CANDIDATES) & ~np.isin(cells, list(real))
+    found, counts = np.unique(cells[is_candidate], return_counts=True)
+    is_code = _lie_apart(found, cells[~is_candidate & np.isfinite(cells)])
+    is_code &= (is_code & np.isin(found, NINES) & (counts >= FEWEST_CELLS)).any()
+    return found[is_code | np.isinf(found)].tolist()
+
+
+def _lie_apart(candidates: Floats, others: Floats) -> np.ndarray:
+    if not len(others):
+        return np.zeros(len(candidates), dtype=bool)
+    low, middle, high = float(others.min()), float(np.median(others)), float(others.max())
+    span = high - low
+    are_below = candidates < (0 if low >= 0 else low - BELOW * span)
+    if not span or (others % 10 == 9).all():  # 0 and 99 are two values; 9, 19 and 99 are prices
+        return are_below
+    reach = ABOVE_LONG_TAIL if high - middle > 4 * (middle - low) else ABOVE
+    return are_below | (candidates > high + reach * span)
