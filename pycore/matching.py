@@ -29,6 +29,7 @@ def loose_key(label: Any) -> str:
     >>> loose_key("Low.") == loose_key("low"), loose_key(True) == loose_key("1.0")
     (True, True)
     """
+    label = label.decode(errors="replace") if isinstance(label, bytes) else label
     number = _number(label)
     if number is not None and abs(number) < 2**53:  # longer ids would round together
         return repr(number)

@@ -149,7 +149,7 @@ class Dataset:
         return found
 
     def with_gaps(self) -> "Dataset":
-        """The data as it is learnt from: with its `found_codes` as gaps, and a note that says so."""
+        """The data as it is learnt from: with its `found_codes` as gaps, and a note on them."""
         if not self.found_codes:
             return self
         values, listed = self.values.copy(order="K"), []

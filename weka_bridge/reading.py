@@ -17,7 +17,7 @@ from weka_bridge.errors import UsageError, suggestion
 ColumnName = str | int  # a name, a number counting from 1, "first" or "last"
 Code = tuple[ColumnName | None, str]  # a text in one column, or with None in all
 
-ROLES, READING = "Columns", "Reading"  # a saved model fixes the roles, so `predict` has none
+ROLES, GUARDS, READING = "Columns", "Guards", "Reading"  # the panels of --help
 
 
 def _option(panel: str, flags: str, kind: Any, metavar: str | None, help: str) -> Any:
@@ -39,6 +39,12 @@ class ReadOptions:
     )
     ignore: tuple[ColumnName, ...] = _option(
         ROLES, "--ignore", list, "COLUMN", "Leave a column out of learning."
+    )
+    use: tuple[ColumnName, ...] = _option(
+        GUARDS, "--use", list, "COLUMN", "Learn from a column that the guards would leave out."
+    )
+    group: ColumnName | None = _option(
+        GUARDS, "--group", str, "COLUMN", "Keep rows that share a value here in one fold."
     )
     nominal: tuple[ColumnName, ...] = _option(
         READING, "--nominal", list, "COLUMN", "Read a column as labels."

@@ -12,7 +12,7 @@ from pycore.impute import Delete, as_treatment
 from pycore.impute.base import TableImputer, Treatment, no_classes
 from pycore.impute.scoring import FillScore, score_fills
 from pycore.missingness import draw_mask
-from pycore.schema import Target
+from pycore.schema import Floats, Target
 from weka_bridge import files
 from weka_bridge.catalogue.notation import canonical_name, make_treatment
 from weka_bridge.catalogue.registry import TREATMENTS
@@ -93,10 +93,11 @@ def to_treat(dataset: Dataset, has_class: bool) -> Dataset:
     """The same data, arranged so that its `features` are the columns to fill."""
     if not len(dataset):
         raise InputError(dataset.source, "it has no rows, so there is nothing to fill.")
-    note(*dataset.notes)
     empty = np.flatnonzero(np.isnan(dataset.values).all(axis=0)).tolist()
     work = replace(dataset, ignored=tuple(sorted({*dataset.ignored, *empty})))
-    return work if has_class else work.without_class()
+    work = (work if has_class else work.without_class()).with_gaps()
+    note(*work.notes)
+    return work
 
 
 def _target(work: Dataset, treatment: Treatment) -> Target:
@@ -107,14 +108,14 @@ def _target(work: Dataset, treatment: Treatment) -> Target:
 def _treated(dataset: Dataset, work: Dataset, treatment: Treatment) -> Dataset:
     table, n_features = work.table(), len(work.features)
     result = treatment.treat_once(table, _target(work, treatment))
+    dataset = replace(dataset, values=work.values)
     if isinstance(treatment, Delete):
         dataset = dataset.take(np.flatnonzero(~np.isnan(table.values).any(axis=1)))
     values = dataset.values.copy()
     values[:, work.features] = result.values[:, :n_features]
-    for j in (j for j in work.features if work.attributes[j].kind == "date"):
-        # A fill finer than the column's format would force another format into the header.
-        form, gaps = DateFormat(work.attributes[j].date_format), np.isnan(dataset.values[:, j])
-        values[gaps, j] = [form.parse(form.format(fill)) for fill in values[gaps, j]]
+    for j in work.features:
+        if (gaps := np.isnan(dataset.values[:, j])).any():
+            values[gaps, j] = _as_written(values[gaps, j], values[~gaps, j], work.attributes[j])
     note_what_is_left(dataset, values)
     note(*treatment.notes() if isinstance(treatment, TableImputer) else ())
     if treatment.uses_class:
@@ -125,6 +126,19 @@ def _treated(dataset: Dataset, work: Dataset, treatment: Treatment) -> Dataset:
     treated = replace(dataset, values=values, notes=())
     added = [column.name for column in result.columns[n_features:]]
     return _with_columns(treated, added, result.values[:, n_features:]) if added else treated
+
+
+def _as_written(fills: Floats, known: Floats, attribute: Attribute) -> Floats:
+    """Fills of the kind that the column holds: one of its two values, whole numbers, or days."""
+    if attribute.kind == "date":  # a finer fill would force another format into the header
+        form = DateFormat(attribute.date_format)
+        return np.array([form.parse(form.format(fill)) for fill in fills])
+    if attribute.kind != "numeric" or (known % 1).any():
+        return fills
+    low, high = known.min(), known.max()
+    if np.isin(known, (low, high)).all():
+        return np.where(fills - low > high - fills, high, low)
+    return fills.round().clip(low, high) + 0.0  # never -0
 
 
 def _with_columns(dataset: Dataset, names: list[str], values: Any) -> Dataset:

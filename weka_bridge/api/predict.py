@@ -16,6 +16,7 @@ from weka_bridge.files import read_like
 from weka_bridge.files.output import PathLike
 from weka_bridge.models import inconsistent, read_model
 from weka_bridge.progress import note
+from weka_bridge.reading import ReadOptions
 from weka_bridge.run.threads import one_thread
 
 _Output = tuple[Attribute, Floats]  # a column of the result
@@ -115,7 +116,8 @@ def _header_of(classifier: TableClassifier) -> Dataset:
         class_name += "_"
     columns = (*classifier.columns_, Column(class_name, classifier.class_labels_))
     attributes = tuple(map(attribute, columns))
-    return Dataset("model", "model", attributes, np.empty((0, len(columns))), np.empty(0))
+    no_rows, as_is = np.empty((0, len(columns))), ReadOptions(as_is=True)
+    return Dataset("model", "model", attributes, no_rows, np.empty(0), options=as_is)
 
 
 def _with_columns(header: Dataset, names: Sequence[str]) -> Dataset:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import numpy as np
+
 from pycore.foreign import as_table_classifier
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.files import read
@@ -34,9 +36,10 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     note(*dataset.learning_notes())
     model = as_table_classifier(chosen.estimator)
     with one_thread():  # as in an evaluation, so that it is the same model
-        model.fit(table, target)
+        model.fit_table(table, target)
+    model.feature_names_in_ = np.array([column.name for column in table.columns], dtype=object)
     if for_weka:
-        saving.write_for_file(model.model_, dataset, path)
+        saving.write_for_file(model.model_, dataset.with_gaps(), path)
     else:
         write_model(SavedModel(model, dataset), path)
     note(*model.notes())

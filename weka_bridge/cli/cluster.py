@@ -8,7 +8,7 @@ from weka_bridge.cli.compare import Format
 
 
 @options.uses_java
-@options.reads_data
+@options.reads_unguarded
 def cluster(
     data: options.Data,
     clusterers: Annotated[

@@ -6,7 +6,7 @@ import typer
 from weka_bridge.cli import console, options
 
 
-@options.reads_data
+@options.reads_unguarded
 def convert(
     data: options.Data,
     target: Annotated[

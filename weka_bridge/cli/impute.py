@@ -9,7 +9,7 @@ from weka_bridge.cli.compare import Format
 from weka_bridge.errors import UsageError
 
 
-@options.reads_data
+@options.reads_unguarded
 def impute(
     data: options.Data,
     output: Annotated[

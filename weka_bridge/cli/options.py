@@ -11,7 +11,7 @@ import typer
 
 import weka_bridge
 from weka_bridge.errors import UsageError
-from weka_bridge.reading import READING, ROLES, ReadOptions
+from weka_bridge.reading import GUARDS, READING, ROLES, ReadOptions
 
 _DATA_HELP = "An ARFF, CSV, TSV, xlsx or Parquet file, or a bundled set such as vote."
 
@@ -43,7 +43,7 @@ Metric = Annotated[
 Command = Callable[..., None]
 
 
-def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, READING)) -> Command:
+def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, GUARDS, READING)) -> Command:
     """Give a command the options of `ReadOptions`. They arrive in its `**reading`."""
     added = []
     for option in fields(ReadOptions):
@@ -55,6 +55,11 @@ def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, READING)) -> 
             flags, metavar, panel = facts["flags"], facts["metavar"], facts["panel"]
             added.append(_parameter(option.name, kind, flags, metavar, help, panel))
     return _with_parameters(command, added)
+
+
+def reads_unguarded(command: Command) -> Command:
+    """`reads_data` for a command that tests no learner."""
+    return reads_data(command, (ROLES, READING))
 
 
 def reads_new_rows(command: Command) -> Command:

@@ -48,7 +48,7 @@ def predict(
     if output:
         check_output(output, [model, locate(data)])
         if chosen not in _FORMATS:
-            check_target(output)
+            check_target(output, more="Or end it with .json, or give --format.")
     results = predictions(model, data, explain=explain, keep=keep or (), **reading)
     if output is None:
         console.result(render(results, chosen))

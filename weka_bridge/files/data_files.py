@@ -183,10 +183,11 @@ def convert(
     return data if _ending(path) in _TYPED else replace(data, notes=(*data.notes, *losses(data)))
 
 
-def check_target(path: PathLike, inputs: Iterable[PathLike | None] = ()) -> Path:
+def check_target(path: PathLike, inputs: Iterable[PathLike | None] = (), more: str = "") -> Path:
     """Refuse, before any work, a path that `write` would not take or that is an input."""
     if not Path(path).name.lower().endswith(_ENDINGS):
-        raise UsageError(f"{path} has no known ending. Use one of: {', '.join(_ENDINGS)}.")
+        remedy = f"Use one of: {', '.join(_ENDINGS)}. {more}"
+        raise UsageError(f"{path} has no known ending. {remedy.strip()}")
     return output.check_output(path, inputs)
 
 

@@ -19,6 +19,7 @@ from weka_bridge.models.layout import UnknownPartError
 from weka_bridge.models.refitting import refit
 from weka_bridge.models.state import StateReader, StateWriter
 from weka_bridge.progress import note
+from weka_bridge.reading import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -145,6 +146,7 @@ def _header_to_json(data: Dataset) -> dict[str, Any]:
         "attributes": [vars(attribute) for attribute in attributes],
         "class_index": data.class_index,
         "ignored": data.ignored,
+        "reading": data.options_for_new_rows().given(),
     }
 
 
@@ -166,4 +168,8 @@ def _header_from_json(header: dict[str, Any]) -> Dataset:
     )
     name = str(header["relation"])
     no_rows = np.empty((0, len(attributes)))
-    return Dataset(name, name, attributes, no_rows, np.empty(0), class_index, tuple(ignored))
+    # A model of format 1 took every number as it stood.
+    options = ReadOptions.of(header.get("reading", {"as_is": True}))
+    return Dataset(
+        name, name, attributes, no_rows, np.empty(0), class_index, tuple(ignored), options=options
+    )

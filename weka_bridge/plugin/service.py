@@ -17,6 +17,7 @@ from weka_bridge.catalogue.notation import make_learner
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import reason
 from weka_bridge.models import SavedModel, check_savable, from_bytes, to_bytes
+from weka_bridge.reading import ReadOptions
 from weka_bridge.render.tables import printable
 from weka_bridge.run.design import learnable
 
@@ -126,7 +127,8 @@ def _header(text: bytes) -> Dataset:
         for name, kind, labels, date_format, weight in described
     )
     no_rows = np.empty((0, len(attributes)))
-    return Dataset(relation, relation, attributes, no_rows, np.empty(0), class_index)
+    as_is = ReadOptions(as_is=True)  # beside Weka's learners, ours get the same values
+    return Dataset(relation, relation, attributes, no_rows, np.empty(0), class_index, options=as_is)
 
 
 def _matrix(rows: bytes, attributes: int) -> Floats:

@@ -42,7 +42,7 @@ DATASET_KEYS: dict[str, Any] = {"path": str, "name": str, "class": (str, int)} |
     for option in fields(ReadOptions)
     if option.name != "class_column"
 }
-DATASET_KEYS["skip_rows"] = (str, int)
+DATASET_KEYS |= {"skip_rows": (str, int), "group": (str, int)}
 _KINDS = {
     str: "a text in quotes",
     int: "a whole number",

@@ -61,7 +61,7 @@ class Lab:
         found = []
         for name in names:
             try:
-                found.append(read(arff_data.find(name)))
+                found.append(read(arff_data.find(name), as_is=True))
                 self.notes.extend(arff_data.caveats(name))
             except arff_data.NotBundled as absent:
                 self.notes.append(str(absent))

@@ -25,7 +25,7 @@ def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
     data = _blank(grid, path, name)
     data = data if options.class_column is None else data.with_class(options.class_column)
     options = options.naming(data.name_of)
-    ignored = set(map(data.name_of, options.ignore))
+    ignored = {data.name_of(x) for x in (*options.ignore, options.group) if x is not None}
     columns = _text_columns(grid, path, options, {})
     measured = [c for c in columns.values() if c.name not in (*options.nominal, *ignored)]
     decimal = options.decimal or _decimal_mark(grid, measured, ignored, None)

@@ -70,7 +70,7 @@ def test_untidy_files_give_the_clean_result(table, text):
         ('x,c\n1.5,"a\nb"\n2.5,b\nx2,b\n', "line 5: 'x2' in 'x' is not a number"),
         ("x;c\n7;p\n1,234;q\n", "line 3: '1,234' in 'x' is ambiguous.*--decimal"),
         ("x;c\n1.234;p\n", "line 2: '1.234' in 'x' is ambiguous"),
-        ("x;y;c\n1,5;2.5;p\n", "line 2: '1,5' in 'x' has a decimal comma, but 'y' has points"),
+        ("x;y;c\n1,5;2.5;p\n", "line 2: '1,5' in 'x' has a decimal comma, but other columns have"),
         ("x,c\n$5,p\n€6,q\n", "line 3: .* another unit"),
         ("d,c\n01/02/2024,p\n", "line 2: .* is ambiguous.*--date-format"),
         ("d,c\n2024-02-01,p\n2024-02-30,p\n", "line 3: '2024-02-30' in 'd' is not a date"),
