@@ -1,7 +1,6 @@
 """A pandas DataFrame, or a Parquet file, as a Dataset."""
 
 from dataclasses import replace
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -92,5 +91,5 @@ def _long_identifiers(frame: "pd.DataFrame", table: Table) -> list[str]:
     from pandas.api.types import infer_dtype
 
     are_long = (np.abs(table.values) >= 2**53).any(axis=0)
-    names = [column.name for column in compress(table.columns, are_long)]
+    names = [table.columns[j].name for j in np.flatnonzero(are_long)]
     return [name for name in names if infer_dtype(frame[name]) == "integer"]

@@ -190,7 +190,8 @@ def _are_labels(column: TextColumn, decimal: str) -> bool:
     """Whether a column that reads as numbers would lose something: 007, or None beside 1 and 2."""
     values = column.readings[decimal].values
     if np.isnan(values).any():
-        return column.matches("^[Nn]one$").any() and not _are_measures(values[np.isfinite(values)])
+        has_none = bool(column.matches("^[Nn]one$").any())
+        return has_none and not _are_measures(values[np.isfinite(values)])
     return numbers.are_identifiers(column.distinct)
 
 
