@@ -21,17 +21,19 @@ from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.clusters import Clustering
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render.clusters import section, summary
+from weka_bridge.shown import Shown
 
 Clusterer = str | MixtureClusterer
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clusters:
+class Clusters(Shown):
     """A `Clustering` for each clusterer, by position or name. `data` has a column of each."""
 
     clusterings: tuple[Clustering, ...]
     data: Dataset
     versions: str
+    table: Table  # the columns that were clustered on
 
     def __getitem__(self, key: int | str) -> Clustering:
         if isinstance(key, str):
@@ -99,14 +101,14 @@ def cluster(
     clusterings = tuple(done[name] for name in models)
     weka = f", Weka {weka_version()}" if len(ours) < len(models) else ""
     result = Clusters(
-        clusterings, _with_clusters(dataset, clusterings), f"weka-bridge {__version__}{weka}"
+        clusterings, _with_clusters(dataset, clusterings), f"weka-bridge {__version__}{weka}", table
     )
     if output is not None:
         files.write(result.data, output)
     if plot is not None:
-        from weka_bridge.render.cluster_plot import save_cluster_plot
+        from weka_bridge.render.cluster_plot import cluster_plot
 
-        save_cluster_plot(clusterings, table, plot)
+        cluster_plot(clusterings, table).save(plot)
     return result
 
 

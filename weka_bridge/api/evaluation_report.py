@@ -13,10 +13,11 @@ from weka_bridge.render.comparison import rule_figures
 from weka_bridge.render.java_numbers import trimmed
 from weka_bridge.render.weka_text import evaluation_text, prediction_listing
 from weka_bridge.run.outcome import Outcome, Truth
+from weka_bridge.shown import Shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Report:
+class Report(Shown):
     learner: str
     data: Dataset  # where the test rows come from
     method: str  # "cross-validation", "test data" or "test split"

@@ -8,10 +8,11 @@ import numpy as np
 
 from pycore.mixture.paper_sets import errors_by_class, match_clusters
 from pycore.schema import Floats, Ints, Target
+from weka_bridge.shown import Shown
 
 
 @dataclass(frozen=True, eq=False)
-class Clustering:
+class Clustering(Shown):
     """`labels` holds each row's cluster, or -1. All counts are sums of instance weights."""
 
     name: str

@@ -11,6 +11,7 @@ from pycore.schema import Floats
 from weka_bridge.dataset import Positive
 from weka_bridge.measures.areas import ClassCurves, ordered_sum
 from weka_bridge.measures.predictions import Predictions
+from weka_bridge.shown import Shown
 
 # A total is one number, or one for each class. A last axis may hold many samples' totals at once.
 Totals = dict[str, Floats]
@@ -29,7 +30,7 @@ PER_CLASS = (
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluation:
+class Evaluation(Shown):
     labels: tuple[str, ...]
     confusion: Floats  # (actual, predicted), in instance weights
     per_class: dict[str, Floats]  # keyed by PER_CLASS

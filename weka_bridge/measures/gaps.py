@@ -8,13 +8,14 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from pycore.schema import Bools, Floats, Ints
+from weka_bridge.shown import Shown
 
 MIN_EXPECTED = 5  # below it, the chi-squared distribution is no guide
 SHUFFLES = 19_999
 
 
 @dataclass(frozen=True, eq=False)
-class Description:
+class Description(Shown):
     """`columns` lists every column. The totals and `patterns` cover the features alone.
 
     `class_counts` is None when the class is not nominal, or has too many labels to test against.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from sklearn.decomposition import PCA
 
@@ -11,7 +12,6 @@ from pycore.foreign import one_hot
 from pycore.impute import MI
 from pycore.mixture import MixtureClusterer
 from pycore.schema import Bools, Floats, Ints, Table
-from weka_bridge.files.output import PathLike
 from weka_bridge.measures.clusters import Clustering
 from weka_bridge.render import figures
 from weka_bridge.render.tables import one_line
@@ -23,7 +23,7 @@ PANELS_IN_A_ROW = 3
 LONGEST_TEXT = 32
 
 
-def save_cluster_plot(clusterings: Sequence[Clustering], table: Table, path: PathLike) -> None:
+def cluster_plot(clusterings: Sequence[Clustering], table: Table) -> figures.Plot:
     shown = np.sort(np.random.default_rng(0).permutation(len(table))[:MOST_POINTS])
     sample = table.take(shown)
     ours = [c for c in clusterings if isinstance(c.model, MixtureClusterer)]
@@ -35,7 +35,8 @@ def save_cluster_plot(clusterings: Sequence[Clustering], table: Table, path: Pat
         panels.append((f"Classes ({target.name})", target.codes, list(map(str, target.labels))))
     across = 2 if len(panels) == 4 else min(len(panels), PANELS_IN_A_ROW)
     down = -(-len(panels) // across)
-    with figures.figure(max(4.6 * across, 6), 3.4 * down + 0.3) as drawn:
+
+    def draw(drawn: Figure) -> None:
         for position, (title, groups, names) in enumerate(panels, start=1):
             axes = drawn.add_subplot(down, across, position)
             _scatter(axes, points, groups[shown], names, has_gap)
@@ -45,7 +46,9 @@ def save_cluster_plot(clusterings: Sequence[Clustering], table: Table, path: Pat
         if len(shown) < len(table):
             notes.append(f"{len(shown):,} of {len(table):,} rows, drawn at random.")
         drawn.supxlabel(" ".join(notes), fontsize=8)
-        figures.save(drawn, path)
+
+    caption = "The rows in two dimensions, coloured by cluster."
+    return figures.Plot("clusters", caption, draw, 3.4 * down + 0.3, max(4.6 * across, 6))
 
 
 def _panel(clustering: Clustering) -> tuple[str, Ints, list[str]]:

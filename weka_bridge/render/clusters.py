@@ -26,6 +26,11 @@ def summary(clusterings: Sequence[Clustering], format: str, notes: Sequence[str]
         return json.dumps(records, indent=2)
     if format == "csv":
         return to_csv([list(records[0]), *(list(record.values()) for record in records)])
+    return summary_grid(clusterings, notes).render(format)
+
+
+def summary_grid(clusterings: Sequence[Clustering], notes: Sequence[str]) -> Grid:
+    records = [clustering.record() for clustering in clusterings]
     shown = {
         key: column
         for key, column in SUMMARY_COLUMNS.items()
@@ -38,7 +43,7 @@ def summary(clusterings: Sequence[Clustering], format: str, notes: Sequence[str]
         ]
         for record in records
     ]
-    return Grid([title for title, _ in shown.values()], rows, notes=notes).render(format)
+    return Grid([title for title, _ in shown.values()], rows, notes=notes)
 
 
 def section(clustering: Clustering) -> str:

@@ -62,6 +62,11 @@ class Plot:
                 drawn.set_layout_engine(None)  # laid out once is enough
         return images
 
+    def save(self, path: PathLike) -> None:
+        with figure(self.width, self.height) as drawn:
+            self.draw(drawn)
+            save(drawn, path)
+
 
 @contextmanager
 def figure(width: float, height: float, layout: str | None = "constrained") -> Iterator[Figure]:

@@ -19,10 +19,14 @@ def render_description(found: Description, format: str) -> str:
         return json.dumps(vars(found) | tables, indent=2)
     if format == "csv":
         return _csv(found.columns)
+    return "\n".join(grid.render(format) for grid in description_grids(found))
+
+
+def description_grids(found: Description) -> list[Grid]:
     grids = [_column_grid(found)]
     if found.missing and len(found.patterns):
         grids.append(_pattern_grid(found))
-    return "\n".join(grid.render(format) for grid in grids)
+    return grids
 
 
 def render_scores(scores: "pd.DataFrame", format: str) -> str:

@@ -16,7 +16,7 @@ from weka_bridge.render.tables import Grid, printable
 @dataclass(frozen=True)
 class Prose:
     text: str
-    style: str = "plain"  # or "lead", "note", "warning", "code"
+    style: str = "plain"  # or "lead", "title", "note", "warning", "code"
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from weka_bridge.render.study_tables import interval_head
 from weka_bridge.render.tables import Grid
 
 LEARNERS_DRAWN = 3
-MAX_MATRIX_CLASSES, CONFUSIONS_LISTED = 10, 15
+MAX_MATRIX_CLASSES, MAX_SHEET_CLASSES, CONFUSIONS_LISTED = 10, 200, 15
 THRESHOLDS = np.array([1, 2, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90]) / 100
 
 
@@ -79,36 +79,41 @@ def prediction_sections(ranked: Sequence[Standing]) -> list[Section]:
 
 def _mistakes(standing: Standing) -> Section:
     confusion, labels = standing.confusion, standing.runs[0][0][0].labels
-    used = np.flatnonzero(confusion.any(axis=0) | confusion.any(axis=1))
-    confusion, names = confusion[np.ix_(used, used)], [labels[c] for c in used]
-    shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
-    notes = ["Each percentage is of the rows that really are of that class."]
+    title, notes = f"Confusion matrix of {standing.learner}", []
     if len(standing.runs) > 1:
         notes.append(f"Counts are means over {len(standing.runs)} runs.")
     if left := standing.scores["unclassified"]:
         notes.append(f"It left {_count(left)} rows unclassified, which are not counted here.")
-    header = ["Really", *(f"Called {name}" for name in names)]
-    title = f"Confusion matrix of {standing.learner}"
-    block: Block
-    if len(used) <= MAX_MATRIX_CLASSES:
-        apart = " " if len(used) < 5 else "\n"
-        rows = [
-            [
-                name,
-                *(
-                    f"{_count(x)}{apart}({share(p)})" if x else "0"
-                    for x, p in zip(*row, strict=True)
-                ),
-            ]
-            for name, *row in zip(names, confusion, shares, strict=True)
-        ]
-        shades = shares * (2 * np.eye(len(used)) - 1)
-        block = Shaded(Grid(header, rows, title=title, notes=notes), shades)
-    else:
-        block = _commonest_mistakes(confusion, shares, names, notes)
-    counts = [[name, *map(_count, row)] for name, row in zip(names, confusion, strict=True)]
-    sheets = {"Confusion matrix": Grid(header, counts, title=title, notes=notes[1:])}
-    return Section("mistakes", "Mistakes", [Prose(_mistakes_text(standing)), block], sheets)
+    blocks = [Prose(_mistakes_text(standing)), confusion_block(confusion, labels, title, notes)]
+    if len(labels) > MAX_SHEET_CLASSES:
+        return Section("mistakes", "Mistakes", blocks)
+    counts = [[name, *map(_count, row)] for name, row in zip(labels, confusion, strict=True)]
+    sheet = Grid(_matrix_head(labels), counts, title=title, notes=notes)
+    return Section("mistakes", "Mistakes", blocks, {"Confusion matrix": sheet})
+
+
+def confusion_block(
+    confusion: Floats, labels: Sequence[str], title: str, notes: list[str]
+) -> Block:
+    """A shaded matrix; or, with many classes, a list of the commonest mistakes."""
+    used = np.flatnonzero(confusion.any(axis=0) | confusion.any(axis=1))
+    confusion, names = confusion[np.ix_(used, used)], [labels[c] for c in used]
+    shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
+    notes = ["Each percentage is of the rows that really are of that class.", *notes]
+    if len(used) > MAX_MATRIX_CLASSES:
+        return _commonest_mistakes(confusion, shares, names, notes)
+    apart = " " if len(used) < 5 else "\n"
+
+    def cell(weight: float, part: float) -> str:
+        return f"{_count(weight)}{apart}({share(part)})" if weight else "0"
+
+    rows = [[name, *map(cell, confusion[c], shares[c])] for c, name in enumerate(names)]
+    grid = Grid(_matrix_head(names), rows, title=title, notes=notes)
+    return Shaded(grid, shares * (2 * np.eye(len(used)) - 1))
+
+
+def _matrix_head(labels: Sequence[str]) -> list[str]:
+    return ["Really", *(f"Called {label}" for label in labels)]
 
 
 def _mistakes_text(standing: Standing) -> str:

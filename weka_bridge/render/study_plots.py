@@ -212,21 +212,24 @@ def time_plots(results: Results) -> list[Plot]:
     if not complete.any():
         return []
     per_fold = seconds[complete].mean(axis=0)
-    order = [n for n in np.argsort(per_fold) if kept[n]]
-    labels = list(plot_labels([results.learners[n] for n in order]).values())
+    times = {results.learners[n]: per_fold[n] for n in np.argsort(per_fold) if kept[n]}
+    caption = "The mean time to fit and predict one fold, by the clock, with jobs side by side."
+    return [bar_plot("time", caption, times, "Seconds for one fold")]
+
+
+def bar_plot(name: str, caption: str, values: Mapping[Any, float], axis: str) -> Plot:
+    labels = list(plot_labels(list(values)).values())
+    texts = [f"{x:,.0f}" if x >= 10 else f"{x:.2g}" for x in values.values()]
 
     def draw(drawn: Figure) -> None:
         axes = drawn.subplots()
-        bars = axes.barh(range(len(order)), per_fold[order], 0.6, color=BLUE)
-        axes.bar_label(bars, [f"{float(f'{x:.2g}'):g}" for x in per_fold[order]], padding=3)
+        bars = axes.barh(range(len(values)), list(values.values()), 0.6, color=BLUE)
+        axes.bar_label(bars, texts, padding=3)
         _name_rows(axes, labels)
         axes.spines["bottom"].set_visible(False)
-        axes.set(xticks=[], xlabel="Seconds for one fold")
+        axes.set(xticks=[], xlabel=axis)
 
-    caption = (
-        "The mean wall-clock time to fit and predict one fold, with jobs running side by side."
-    )
-    return [Plot("time", caption, draw, _height(labels) - 0.2)]
+    return Plot(name, caption, draw, _height(labels) - 0.2)
 
 
 def _curves_plot(name: str, caption: str, curves: Curves, palette: Palette, **titles: str) -> Plot:

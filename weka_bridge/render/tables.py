@@ -47,6 +47,11 @@ class Grid:
             return to_csv([self.header, *self.rows])
         return {"markdown": to_markdown, "latex": to_latex}.get(format, to_text)(self)
 
+    def head(self, n_rows: int) -> "Grid":
+        more = len(self.rows) - n_rows
+        notes = [f"{more:,} more rows are not shown."] if more > 0 else []
+        return replace(self, rows=self.rows[:n_rows], notes=[*notes, *self.notes])
+
     def pieces(self, width: int, repeated: int) -> list["Grid"]:
         """Cut to about `width` characters across. Each piece has the first `repeated` columns."""
         heads = [max(map(cell_len, _head_lines(name)), default=0) for name in self.header]

@@ -15,6 +15,7 @@ from weka_bridge.measures.scores import Run, distinct_notes, score
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
 from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.run.outcome import Outcome
+from weka_bridge.shown import Shown
 from weka_bridge.study.importance import Shuffles
 from weka_bridge.study.store import Store, StoredFold
 
@@ -76,7 +77,7 @@ class Cell:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Results:
+class Results(Shown):
     """`cells` is keyed by positions: (data set, condition, learner)."""
 
     study: dict[str, Any]  # the description that the store holds
