@@ -13,6 +13,7 @@ from pycore.schema import Bools, Column, FileLayout, Floats, Ints, Table, Target
 from weka_bridge import gap_codes
 from weka_bridge.errors import InputError, UsageError, suggestion
 from weka_bridge.reading import ReadOptions
+from weka_bridge.shown import Shown
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,7 +49,7 @@ class Positive:
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Shown):
     """Cells are floats, as in Weka: a label's position, a number or epoch milliseconds.
 
     A gap is NaN. `name` is the file's own name and stands in tables; `relation` need not be

@@ -21,6 +21,7 @@ from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
+from weka_bridge.shown import Shown
 
 DEFAULT_TREATMENT = "iterative"  # the winner of scripts/rank_imputers.py
 # One fills nothing, one as mi does, and one draws plausible values instead of the best guesses.
@@ -31,7 +32,7 @@ MAX_SCORED_ROWS = 5000
 
 
 @dataclass(frozen=True, eq=False)
-class Imputed:
+class Imputed(Shown):
     """`scores` has a row for each imputer, the best first, if scoring was asked for."""
 
     data: Dataset

@@ -14,10 +14,11 @@ from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import note
 from weka_bridge.run.design import Masking
+from weka_bridge.shown import Shown
 
 
 @dataclass(frozen=True)
-class Masked:
+class Masked(Shown):
     """`rate` is the `blanked` cells' share of the observed ones that could be chosen."""
 
     data: Dataset

@@ -1,5 +1,6 @@
 """Every result shows in a notebook as tables and plots, with its user's text kept as text."""
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
@@ -43,6 +44,15 @@ def test_an_evaluation(data):
 def test_a_description(data):
     page = shown(weka_bridge.describe(data))
     assert cells(page)[1][0] == MARKUP and "34" in cells(page)[1] and len(page("img")) == 1
+
+
+def test_data_and_what_was_done_to_it(data):
+    page = shown(data)
+    assert "100 rows, 5 columns, 34 gaps" in page.text and cells(page)[1][:2] == ["?", "3.2"]
+    assert "mi filled 34 cells." in shown(weka_bridge.impute(data, "mi")).text
+    assert "183 cells blanked" in shown(weka_bridge.mask(data, 0.5)).text
+    assert "0 rows" in shown(data.take(np.arange(0))).text
+    assert not shown(data.without_class())("img")
 
 
 def test_clusters(data):

@@ -11,6 +11,7 @@ from weka_bridge.dataset import Dataset
 from weka_bridge.files import read
 from weka_bridge.progress import Progress, silent
 from weka_bridge.render.tables import Grid
+from weka_bridge.shown import Shown
 from weka_bridge.study.results import Results
 
 
@@ -24,22 +25,24 @@ class Claim:
 
 
 @dataclass(frozen=True, repr=False)
-class Findings:
+class Findings(Shown):
     title: str
     tables: Sequence[Grid]
     claims: Sequence[Claim]
     notes: Sequence[str] = ()
 
-    def render(self, format: str = "table") -> str:
+    def claims_grid(self) -> Grid:
         verdicts = {True: "borne out", False: "not borne out", None: "not tested"}
-        claims = Grid(
+        return Grid(
             ["Claim", "Verdict", "Evidence"],
             [[claim.text, verdicts[claim.borne_out], claim.evidence] for claim in self.claims],
             text_columns=3,
             title=f"The claims of {self.title}",
             notes=self.notes,
         )
-        return "\n".join(grid.render(format) for grid in (*self.tables, claims))
+
+    def render(self, format: str = "table") -> str:
+        return "\n".join(grid.render(format) for grid in (*self.tables, self.claims_grid()))
 
     def __repr__(self) -> str:
         return self.render()
