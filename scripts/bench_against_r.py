@@ -21,6 +21,7 @@ from scipy.stats import gmean
 import pycore
 import weka_bridge
 from pycore.impute.base import no_classes
+from pycore.impute.scoring import Yardstick
 from pycore.missingness import draw_mask
 
 HIDDEN_SHARE = 0.2
@@ -67,8 +68,6 @@ def in_r(package, values, nominal, stem):
 
 
 def missforest(data, stem):
-    from pycore.impute.scoring import fill_losses
-
     table = data.table()
     table = table.select(np.flatnonzero(~np.isnan(table.values).all(axis=0)))
     mask = draw_mask(table, "mcar", HIDDEN_SHARE, seed=1)
@@ -78,7 +77,7 @@ def missforest(data, stem):
     our_time, filled = cpu_of_call(pycore.MissForest().treat_once, masked, target)
     means = pycore.MI().treat_once(masked, target)
     mine, in_theirs, baseline = (
-        fill_losses(table, fills, mask.cells).sum()
+        sum(map(np.sum, Yardstick.of(table).losses(masked, fills)))
         for fills in (filled.values, theirs, means.values)
     )
     return {

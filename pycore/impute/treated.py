@@ -72,6 +72,8 @@ class Treated(TableClassifier):
         return [*self.treatment_.notes(), *self.estimator_.notes()]
 
     def statistics(self, table: Table) -> dict[str, float]:
+        if type(self.estimator_).statistics is TableClassifier.statistics:
+            return {}  # it has none, so the rows need not be treated again
         return self.estimator_.statistics(self._treat(table))
 
     @available_if(lambda self: hasattr(self.estimator, "explain"))

@@ -1,6 +1,6 @@
 """Running a study, or what is left of it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -11,11 +11,13 @@ from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.run.job import Job
-from weka_bridge.run.pool import check_limits, run_locally
+from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.pool import Tag, check_limits, run_locally
 from weka_bridge.study import plan, store
 from weka_bridge.study.definition import Study, load_study
 from weka_bridge.study.focus import focus_of
 from weka_bridge.study.results import Results, load_results, load_shuffles
+from weka_bridge.study.treatments import Sharing
 
 
 def batch(
@@ -54,13 +56,18 @@ def finished(
     plan.check_designs(study)
     _check_folder(folder, study)
 
-    def run(jobs: Iterator[tuple[str, Job]], count: int, before: int = 0) -> None:
-        if scheduler:
-            from weka_bridge.study.dask_pool import run_on_dask
+    def run(
+        jobs: Iterator[tuple[Tag, Job] | None], count: int
+    ) -> Generator[tuple[Tag, Outcome], None, None]:
+        if not scheduler:
+            return run_locally(jobs, count, n_jobs, study.time_limit)
+        from weka_bridge.study.dask_pool import run_on_dask
 
-            outcomes = run_on_dask(jobs, scheduler, study.time_limit)
-        else:
-            outcomes = run_locally(jobs, count, n_jobs, study.time_limit)
+        return run_on_dask(jobs, scheduler, study.time_limit)
+
+    def keep(
+        outcomes: Generator[tuple[str, Outcome], None, None], count: int, before: int = 0
+    ) -> None:
         progress(before, before + count)
         with closing(outcomes):
             for done, (key, outcome) in enumerate(outcomes, start=before + 1):
@@ -72,12 +79,13 @@ def finished(
         unfinished = stored.unfinished()
         if len(unfinished) < study.n_jobs:
             note(f"{study.n_jobs - len(unfinished)} of {study.n_jobs} jobs are already done.")
-        run(plan.jobs_for(study, unfinished), len(unfinished))
+        sharing, count = Sharing(study.learners, study.time_limit), len(unfinished)
+        keep(sharing.run(plan.work_for(study, unfinished), lambda jobs: run(jobs, count)), count)
         results = load_results(stored)
         if exports and (best := _best_on_one_set(results)) is not None:
             count, jobs = plan.shuffle_jobs(study, stored, best)
             if count:
-                run(jobs, count, before=len(unfinished))
+                keep(run(jobs, count), count, before=len(unfinished))
             results = replace(results, study=stored.description, shuffles=load_shuffles(stored))
         if exports:
             write_exports(results, folder)

@@ -96,6 +96,12 @@ def canonical_name(spec: str) -> str:
     return "+".join(map(spelt, _parts(spec)))
 
 
+def leading_treatment(name: str) -> str | None:
+    """The first treatment in a learner's name, with its options."""
+    first, *after_it = _parts(name)
+    return first if after_it else None
+
+
 def name_and_options(spec: str) -> tuple[str, str]:
     """The first word, in lower case unless it is a class's full name, and the rest."""
     name, *options = spec.split(maxsplit=1) or [""]

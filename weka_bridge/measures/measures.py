@@ -64,6 +64,16 @@ MEASURES = {
     )
 }
 
+# Of a study's treatments, on the cells that it blanked. They are in the order of `FillScore`.
+FILL_MEASURES = {
+    measure.name: measure
+    for measure in (
+        Measure("fill_error", "Fill error", "Fill_error", 3, False),
+        Measure("fill_rmse", "Fill RMSE", "Fill_RMSE", 3, False),
+        Measure("fill_wrong_labels", "Share of wrong fills", "Fill_wrong_labels", 3, False),
+    )
+}
+
 NEED_POSITIVE = ("sensitivity", "specificity", "ppv", "npv")
 
 _ALIASES = {

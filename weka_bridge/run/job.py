@@ -1,7 +1,9 @@
 """One learner on one split: the unit of work, wherever it runs."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +26,7 @@ class Job:
     target: Target
     test: Table
     describe_model: bool = False
+    hands_back: Callable[[Any, "Job"], Any] | None = None  # given the fitted model, off the clock
 
 
 def run_job(job: Job) -> Outcome:
@@ -65,6 +68,7 @@ def _fit_and_predict(job: Job) -> Outcome:
         statistics={name: float(value) for name, value in model.statistics(job.test).items()},
         notes=notes,
         model_text=model.describe() if job.describe_model else None,
+        handed_back=job.hands_back(model, job) if job.hands_back else None,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from pycore.schema import Floats, Ints
 from weka_bridge.dataset import Positive
@@ -37,3 +38,4 @@ class Outcome:
     statistics: dict[str, float] = field(default_factory=dict)
     notes: Sequence[str] = ()
     model_text: str | None = None
+    handed_back: Any = None  # what the job asked for; it is not stored

@@ -39,18 +39,26 @@ def cores_for(n_jobs: int | None) -> int:
 
 
 def run_locally(
-    jobs: Iterator[tuple[Tag, Job]],
+    jobs: Iterator[tuple[Tag, Job] | None],
     total: int,
     n_jobs: int | None = None,
     time_limit: float | None = None,
 ) -> Generator[tuple[Tag, Outcome], None, None]:
-    """Yield each job's tag and outcome as it ends. Jobs are drawn only a little ahead of need."""
+    """Yield each job's tag and outcome as it ends. Jobs are drawn only a little ahead of need.
+
+    None among the jobs says that the next one depends on an outcome still to come.
+    """
     check_limits(n_jobs, time_limit)
     pool, pending = _Threads(max(min(cores_for(n_jobs), total), 1), time_limit), 0
     loaded = set()
     with ExitStack() as at_the_end:
         at_the_end.callback(pool.stop)
-        for tag, job in jobs:
+        for drawn in jobs:
+            if drawn is None:
+                yield pool.next_result()
+                pending -= 1
+                continue
+            tag, job = drawn
             if job.learner not in loaded:
                 loaded.add(job.learner)
                 job.learner.load()  # here: threads that import one library at once can deadlock

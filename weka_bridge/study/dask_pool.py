@@ -11,6 +11,7 @@ from weka_bridge.errors import UsageError, reason
 from weka_bridge.progress import note
 from weka_bridge.run.job import Job, run_job
 from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.pool import Tag
 from weka_bridge.run.threads import one_thread
 from weka_bridge.run.worker import Worker
 from weka_bridge.study.fingerprint import versions
@@ -21,9 +22,9 @@ _thread = threading.local()
 
 
 def run_on_dask(
-    jobs: Iterator[tuple[str, Job]], address: str, time_limit: float | None
-) -> Generator[tuple[str, Outcome], None, None]:
-    """Yield each job's key and outcome as it ends. Dask reruns the jobs of a worker that dies."""
+    jobs: Iterator[tuple[Tag, Job] | None], address: str, time_limit: float | None
+) -> Generator[tuple[Tag, Outcome], None, None]:
+    """As `run_locally`. Dask reruns the jobs of a worker that dies."""
     try:
         from distributed import Client, as_completed
     except ImportError:
@@ -38,12 +39,14 @@ def run_on_dask(
             "the address that it prints."
         ) from None
     with client:
-        keys: dict[Any, str] = {}
+        keys: dict[Any, Tag] = {}
         pending = as_completed(loop=client.loop)
 
         def top_up() -> None:
             window = 4 * max(sum(client.nthreads().values()), 2)
-            for key, job in islice(jobs, max(window - len(keys), 0)):
+            for key, job in islice(
+                iter(lambda: next(jobs, None), None), max(window - len(keys), 0)
+            ):
                 expected = versions(job.learner.uses_weka)
                 future = client.submit(_run, job, time_limit, expected, pure=False)
                 keys[future] = key

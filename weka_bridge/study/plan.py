@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
 from weka_bridge.measures.gap_map import GapMap
 from weka_bridge.run.design import Fold, make_folds
@@ -16,6 +17,7 @@ from weka_bridge.study.definition import Study
 from weka_bridge.study.fingerprint import digest, learner_key, versions
 from weka_bridge.study.importance import Shuffling
 from weka_bridge.study.store import Store
+from weka_bridge.study.treatments import FoldWork, Hidden, Stages, stages_of
 
 
 def check_designs(study: Study) -> None:
@@ -26,31 +28,46 @@ def check_designs(study: Study) -> None:
 
 def write_plan(study: Study, store: Store) -> None:
     learner_keys = [learner_key(learner) for learner in study.learners]
+    stages, cells = (
+        stages_of(study.learners),
+        [digest(data.table().values) for data in study.datasets],
+    )
     achieved = np.zeros((len(study.datasets), len(study.maskings)))
     with store.new_plan():
         for (d, c), run in product(np.ndindex(achieved.shape), range(1, study.runs + 1)):
             for number, fold in enumerate(_folds(study, d, c, run), start=1):
                 key = _fold_key(fold)
-                job_keys = [digest(key, of_learner) for of_learner in learner_keys]
+                # An imputer's score depends on the true cells too.
+                truth = [cells[d]] * blanks_test_rows(study, c)
+                job_keys = [
+                    digest(key, of_learner, *truth * (learner in stages))
+                    for learner, of_learner in zip(study.learners, learner_keys, strict=True)
+                ]
                 store.plan_fold((d, c, run, number), key, fold.truth, job_keys)
             achieved[d, c] += fold.achieved_rate / study.runs
         for d, data in enumerate(study.datasets):
             if data.groups is not None:
                 store.plan_groups(d, data.groups)
-        store.set_description(_describe(study, achieved.tolist()))
+        store.set_description(_describe(study, achieved.tolist(), stages))
 
 
-def jobs_for(
+def blanks_test_rows(study: Study, condition: int) -> bool:
+    masking = study.maskings[condition]
+    return masking.rate > 0 and masking.where != "train"
+
+
+def work_for(
     study: Study, unfinished: Sequence[tuple[int, int, int, int, int, str]]
-) -> Iterator[tuple[str, Job]]:
-    """The jobs of these rows of the plan, with their keys, made only as they are asked for."""
+) -> Iterator[FoldWork]:
+    """The folds of these rows of the plan, made only as they are asked for."""
     # The largest data first, so that no core idles at the end while a long job finishes.
     unfinished = sorted(unfinished, key=lambda row: -study.datasets[row[0]].values.size)
     for (dataset, condition, run), rows in groupby(unfinished, key=lambda row: row[:3]):
         wanted = {number: list(group) for number, group in groupby(rows, key=lambda row: row[3])}
+        hidden = Hidden(study.datasets[dataset]) if blanks_test_rows(study, condition) else None
         for number, fold in enumerate(_folds(study, dataset, condition, run), start=1):
-            for *_, learner, key in wanted.get(number, ()):
-                yield key, fold.job(study.learners[learner])
+            if learners := [(key, study.learners[n]) for *_, n, key in wanted.get(number, ())]:
+                yield FoldWork(fold, learners, hidden)
 
 
 def shuffle_jobs(study: Study, store: Store, learner: int) -> tuple[int, Iterator[tuple[str, Job]]]:
@@ -98,7 +115,9 @@ def _fold_key(fold: Fold) -> str:
     )
 
 
-def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
+def _describe(
+    study: Study, achieved: list[list[float]], stages: dict[Learner, Stages]
+) -> dict[str, Any]:
     return {
         "title": study.title,
         "text": study.text,
@@ -113,7 +132,14 @@ def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
         "datasets": [_describe_data(data, len(study.datasets) == 1) for data in study.datasets],
         "conditions": [asdict(masking) for masking in study.maskings],
         "achieved_rates": achieved,
-        "learners": [{"name": x.name, "uses_weka": x.uses_weka} for x in study.learners],
+        "learners": [
+            {
+                "name": x.name,
+                "uses_weka": x.uses_weka,
+                "imputer": stages[x].name if x in stages else None,
+            }
+            for x in study.learners
+        ],
         "versions": {**versions(uses_weka=True), "Python": platform.python_version()},
     }
 
