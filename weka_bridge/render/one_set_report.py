@@ -21,12 +21,13 @@ from weka_bridge.study.focus import Focus
 from weka_bridge.study.results import Results
 
 NEEDS_DRAWN = 15
+ROC_AREA = "weighted_roc_area"
 
 
 def sections(results: Results, focus: Focus, ranked: Sequence[Standing]) -> list[Section]:
     data, scored = results.study["datasets"][0], [x for x in ranked if x.is_worse is not None]
     if not scored:
-        lacking = Prose(f"No learner gave a figure for {spoken(focus.measure)}.", "lead")
+        lacking = Prose(tables.no_figure(focus.measure), "lead")
         return [Section("answer", "", [lacking]), _checks(data), _gaps(results)]
     return [
         Section("answer", "", _answer(results, scored, focus)),
@@ -43,13 +44,13 @@ def _answer(results: Results, scored: Sequence[Standing], focus: Focus) -> list[
     truth, commonest = best.runs[0][0][0], int(best.confusion.sum(axis=1).argmax())
     interval = f"{tables.interval_head(focus.alpha)} {span(best.estimate, focus.alpha)}"
     right = f"{best.scores['pct_correct']:.1f}%"
-    opening = f"{best.learner} predicted {quoted(data['class'])}{' best' * (len(scored) > 1)}"
-    text = f"{opening}: it was right for {right} of the rows that it had not seen ({interval})"
+    name, first = quoted(data["class"]), " best" * (len(scored) > 1)
+    unseen = f"was right for {right} of the rows that it had not seen"
+    text = f"{best.learner} predicted {name}{first}: it {unseen} ({interval})"
     if measure.name != "pct_correct":
-        text = (
-            f"{opening}: its {spoken(measure)} was {amount(best.estimate.figure, measure)} on rows "
-            f"that it had not seen ({interval}). It was right for {right} of them"
-        )
+        figure = f"{spoken(measure)} for {name}, {amount(best.estimate.figure, measure)}"
+        text = f"{best.learner} had {'the' + first if first else 'this'} {figure} ({interval})"
+        text += f". It {unseen}"
     guess = quoted(truth.labels[commonest])
     text += f", against {_majority(best):.1f}% for always guessing {guess}."
     if truth.positive and np.isfinite(found := best.scores["sensitivity"]):
@@ -58,7 +59,7 @@ def _answer(results: Results, scored: Sequence[Standing], focus: Focus) -> list[
     blocks: list[Block] = [Prose(text, "lead")]
     if results.study["conditions"][0]["rate"]:
         blocks.append(Prose(f"Values were blanked first: {results.conditions[0]}.", "warning"))
-    blocks += _against_chance(best, commonest, focus.alpha / len(scored))
+    blocks += _against_chance(scored, commonest, focus.alpha / len(scored))
     if doubts := [x["text"] for x in data["findings"] or () if not x["acted"]]:
         blocks.append(Prose(f"Check this before you trust it. {' '.join(doubts)}", "warning"))
     blocks.append(headline(best, focus.alpha))
@@ -71,17 +72,20 @@ def _majority(standing: Standing) -> float:
     return float(np.mean([majority_pct_correct(run) for run in standing.runs]))
 
 
-def _against_chance(best: Standing, commonest: int, alpha: float) -> list[Block]:
+def _against_chance(scored: Sequence[Standing], commonest: int, alpha: float) -> list[Block]:
     """`alpha` allows for the best having been picked."""
-    if best.lead_over_guessing(commonest, alpha)[1] > 0:
+    if scored[0].lead_over_guessing(commonest, alpha)[1] > 0:
         return []
-    text = "This is not clearly better than guessing: these rows do not show that it can predict."
-    if best.estimate_of("weighted_roc_area").interval(alpha)[0] > 0.5:
-        text = (
-            "Its accuracy is not clearly above that of the guess. Its probabilities do tell the "
-            "classes apart better than chance, so judge it by the curves below, and rank the "
-            "learners with --metric auc."
-        )
+    text = "This is not clearly better than guessing, and no learner is clearly above chance."
+    for standing in scored:
+        if standing.estimate_of(ROC_AREA).interval(alpha)[0] > 0.5:
+            text = (
+                "That accuracy is not clearly above the guess's. But the probabilities of "
+                f"{standing.learner} do tell the classes apart, so judge by the curves below."
+            )
+            if scored[0].estimate.measure.name != ROC_AREA:
+                text += " To rank the learners by them, add --metric auc."
+            break
     return [Prose(text, "warning")]
 
 

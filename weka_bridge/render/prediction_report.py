@@ -82,6 +82,8 @@ def _mistakes(standing: Standing) -> Section:
     title, notes = f"Confusion matrix of {standing.learner}", []
     if len(standing.runs) > 1:
         notes.append(f"Counts are means over {len(standing.runs)} runs.")
+    if any((truth.weights != 1).any() for truth, _ in standing.runs[0]):
+        notes.append("Each row counts with its weight.")
     if left := standing.scores["unclassified"]:
         notes.append(f"It left {_count(left)} rows unclassified, which are not counted here.")
     blocks = [Prose(_mistakes_text(standing)), confusion_block(confusion, labels, title, notes)]

@@ -75,7 +75,7 @@ def _of_several(results: Results, focus: Focus) -> list[Section]:
 
 def _answer(ranking: Ranking, focus: Focus, baseline: str) -> str:
     if not ranking.learners:
-        return f"No learner gave a figure for {spoken(focus.measure)}."
+        return tables.no_figure(focus.measure)
     figure = f"a mean {spoken(focus.measure)} of {amount(ranking.means[0], focus.measure)}"
     scope = counted(ranking.n_datasets, "data set")
     if len(ranking.learners) == 1:

@@ -91,9 +91,14 @@ def standings_grid(results: Results, focus: Focus, ranked: Sequence[Standing]) -
         ["Learner", "Verdict", first, interval_head(focus.alpha), *rest],
         [[x.learner, *cells(x)] for x in ranked],
         text_columns=2,
-        title=f"{results.row_names()[0, 0]}, {design_text(results)}",
+        title=f"{results.row_names()[0, 0]}, {design_text(results)}, all test rows pooled",
         notes=notes,
     )
+
+
+def no_figure(measure: Measure) -> str:
+    hint = " Rank by another measure with --metric." * (measure.name != "pct_correct")
+    return f"No learner gave a figure for {spoken(measure)}.{hint}"
 
 
 def interval_head(alpha: float) -> str:

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 
 import weka_bridge
+from weka_bridge.render.names import plot_labels
 from weka_bridge.render.tables import Grid
 
 NAMES = [
@@ -57,6 +58,42 @@ def test_exports_keep_names_as_text(folder):
     assert r"_$\frac$&lt;b&gt;" in (folder / "plots" / "missing-rate.svg").read_text()
     assert (folder / "plots" / "differences.pdf").read_bytes().startswith(b"%PDF")
     assert (folder / "plots" / "differences.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_workbook_holds_numbers_as_numbers_and_names_as_text(folder):
+    book = pytest.importorskip("openpyxl").load_workbook(folder / "report.xlsx")
+    (formula,) = (cell for cell in book["Each data set"]["A"] if cell.value == "=SUM(A1)")
+    assert formula.data_type == "s"
+    means = weka_bridge.report(folder, exports=False).means()
+    assert book["Each data set"]["B2"].value == pytest.approx(means[0, 0, 0])
+    head, *rows = book["Ranking"].values
+    assert all(isinstance(row[head.index("Mean rank")], int | float) for row in rows[:3])
+    assert "95% interval, low" in head
+
+
+def test_picking_learners(folder, tmp_path, cli):
+    shutil.copy(folder / "results.sqlite", tmp_path)
+    done = cli("report", tmp_path, "-l", "J48", "--baseline", "delete+jrip")
+    assert "frac" not in done.out and "from the baseline, delete+jrip" in done.out
+    assert "The study also ran" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert len(weka_bridge.read(tmp_path / "results.arff")) == 6 * 2 * 3 * 2  # all of it
+    assert "no learner 'j84'" in cli("report", tmp_path, "-l", "j84").err
+
+
+def test_a_large_table_is_cut_without_losing_a_cell():
+    rows = [[f"set {r}", *(f"{r}.{j:02} (1.00) v" for j in range(14))] for r in range(90)]
+    pieces = Grid(["Dataset", *map(str, range(14))], rows).pieces(105, repeated=2)
+    assert [cell for piece in pieces for cell in piece.rows[7][2:]] == rows[7][2:]
+    assert all(piece.rows[7][:2] == rows[7][:2] for piece in pieces)
+    assert all(len(piece.render("table").splitlines()[2]) <= 105 for piece in pieces)
+    parts = pieces[0].render("latex").split(r"\begin{tabular}")[1:]
+    assert [part.count("\nset ") for part in parts] == [30, 30, 30]
+
+
+def test_long_names_stay_distinct():
+    names = [f"weka.classifiers.meta.Bagging -P 100 -S 1 -I {n} {'-X 1 ' * 9}" for n in (10, 20)]
+    labels = plot_labels(names).values()
+    assert len(set(labels)) == 2 and all(x.startswith("Bagging") and len(x) < 50 for x in labels)
 
 
 @needs("pdflatex")

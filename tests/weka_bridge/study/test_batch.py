@@ -227,6 +227,23 @@ def test_format_1_opens_whole(format_1):
     assert len(results.failures) == 2 and (format_1 / "report.html").exists()
 
 
+def test_format_1_is_read_as_it_is_and_lacks_only_what_it_never_held(format_1):
+    before = (format_1 / "results.sqlite").read_bytes()
+    weka_bridge.report(format_1)
+    assert (format_1 / "results.sqlite").read_bytes() == before
+    page = (format_1 / "report.html").read_text(encoding="utf-8")
+    assert "It was not checked for" in page and "The class that matters here is “N”" in page
+    assert "Which columns matter" not in page
+
+
+def test_a_batch_lifts_format_1_and_keeps_its_jobs(format_1):
+    kept = stored_jobs(format_1)
+    assert run({"datasets": ["iris"], "learners": ["knn"]}, format_1)[1] == 5
+    assert stored_jobs(format_1) == kept + 5
+    with closing(sqlite3.connect(format_1 / "results.sqlite")) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (2,)
+
+
 def test_a_newer_or_damaged_store_is_refused(format_1, cli):
     with closing(sqlite3.connect(format_1 / "results.sqlite")) as db:
         db.execute("PRAGMA user_version = 3")
