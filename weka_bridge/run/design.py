@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.missingness import MECHANISMS, draw_mask
 from pycore.schema import Table, Target
 from weka_bridge.catalogue.learner import Learner
@@ -12,7 +13,7 @@ from weka_bridge.dataset import Dataset, Positive
 from weka_bridge.errors import InputError, UsageError, suggestion
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Truth
-from weka_bridge.run.splits import Split, cross_validation, stratified_split
+from weka_bridge.run.splits import Split, cross_validation, group_split, stratified_split
 
 SIDES = ("both", "train", "test")
 MAX_IDENTIFIERS = 10_000
@@ -93,6 +94,14 @@ def learnable(data: Dataset) -> tuple[Table, Target]:
             f"{MAX_CLASSES:,}. If it is an identifier, choose another class with -c NAME.",
         )
     table = data.table()
+    if not table.columns:
+        done = " ".join(finding.text for finding in data.findings if finding.acted)
+        remedy = (
+            f"{done} To learn from such a column all the same, name it with --use."
+            if done
+            else "If its columns were not told apart, name the separator with --separator."
+        )
+        raise InputError(data.source, f"it has no column to learn from. {remedy}")
     for column in table.columns:
         if len(column.labels or ()) > max(MAX_IDENTIFIERS, len(table) / 2):
             raise InputError(
@@ -113,7 +122,7 @@ def make_folds(
     mask_seed: int,
     percent: float | None = None,
 ) -> Iterator[Fold]:
-    """Weka's folds, or the Experimenter's percentage split. One mask serves all folds.
+    """Weka's folds, or the Experimenter's split, unless rows have groups. One mask serves all.
 
     Errors come at once; the folds themselves are made one at a time, to keep memory flat.
     """
@@ -121,14 +130,16 @@ def make_folds(
     masked, achieved = table, 0.0
     try:
         if percent is None:
-            splits = cross_validation(target.codes, folds, seed)
+            splits = cross_validation(target.codes, folds, seed, target.groups)
+        elif target.groups is not None:
+            splits = [group_split(target.codes, target.groups, percent, seed)]
         else:
             splits = [stratified_split(target.codes, target.n_classes, percent, seed)]
         if masking.rate:
             masked, achieved = _masked(table, masking, mask_seed)
     except UsageError:
         raise
-    except ValueError as error:
+    except Refusal as error:
         raise InputError(data.source, str(error)) from None
     train_from = table if masking.where == "test" else masked
     test_from = table if masking.where == "train" else masked

@@ -1,0 +1,199 @@
+"""The guards: finding what would flatter a learner, and keeping it out of an evaluation.
+
+docs/trust.md gives the rules. They look at the whole table, but only to decide which columns are
+learnt from and which rows stay together.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pycore.schema import Ints
+from weka_bridge.dataset import Dataset, Finding
+from weka_bridge.errors import InputError, UsageError
+from weka_bridge.measures.guards.column import Cells
+from weka_bridge.measures.guards.copies import find_repeats
+from weka_bridge.measures.guards.identifiers import (
+    copies_class,
+    gives_class_away,
+    is_identifier,
+    is_in_order,
+    is_nearly_distinct,
+)
+from weka_bridge.measures.guards.subjects import Lineup
+from weka_bridge.measures.positive import choose_positive
+
+
+def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> Dataset:
+    """The data less the columns that leak, with its findings, groups and positive class.
+
+    `data.options` may overrule them. With `doubts`, the findings include the doubtful ones.
+    """
+    positive = choose_positive(data, measure)
+    check = _Check(data)
+    if data.options.group is not None:
+        check.keep_together(data.position(data.options.group))
+    if not data.options.as_is and (check.classes >= 0).any():
+        check.leave_out_identifiers()
+        check.leave_out_class_copies()
+        check.keep_copies_together()
+        check.keep_subjects_together()
+        if doubts:
+            check.doubt_columns()
+    findings = check.findings + (check.doubts if doubts else [])
+    ignored = tuple(sorted({*data.ignored, *check.left_out}))
+    return replace(data, ignored=ignored, findings=tuple(findings), groups=check.groups, positive=positive)
+
+
+class _Check:
+    """The steps, and what they have found so far."""
+
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.classes = data, data.target().codes
+        self.used = {data.position(column) for column in data.options.use}
+        for j in self.used & {*data.ignored, data.class_position}:
+            role = "the class" if j == data.class_position else "ignored"
+            raise UsageError(f"{data.attributes[j].name!r} is {role}, so --use cannot name it.")
+        by_column = np.asfortranarray(data.values).T
+        self.columns = {
+            j: Cells(attribute, by_column[j])
+            for j, attribute in enumerate(data.attributes)
+            if j != data.class_position
+        }
+        self.plain = {j: self.columns[j] for j in data.features}  # no finding concerns these
+        self.rows = np.arange(len(data))  # those that `columns` hold: one of each set of copies
+        self.findings: list[Finding] = []
+        self.doubts: list[Finding] = []
+        self.left_out: set[int] = set()
+        self.groups: Ints | None = None
+        self.subjects: Ints | None = None
+
+    def leave_out_identifiers(self) -> None:
+        for j, cells in list(self.plain.items()):
+            if is_identifier(cells, self.classes[self.rows]):
+                self._leave_out(j, "identifier", "is an identifier")
+
+    def leave_out_class_copies(self) -> None:
+        for j, cells in list(self.plain.items()):
+            if not copies_class(cells, self.classes, len(self.data.features)):
+                continue
+            if len(self.data.features) > 1:
+                self._leave_out(j, "class copy", "is the class in other words")
+            else:
+                text = f"{cells.name!r} is the class in other words. It stays, as the only column."
+                self.findings.append(Finding("class copy", cells.name, text, False))
+
+    def keep_copies_together(self) -> None:
+        repeats = find_repeats(list(self.plain.values()), self.classes)
+        if repeats is None:
+            return
+        share = f"{repeats.rows:,} of {len(self.data):,} rows"
+        if repeats.original is None:
+            text = f"{share} equal another, but their cells are too coarse to call them copies."
+            self.doubts.append(Finding("copies", None, text, False))
+            return
+        text = f"{share} have a copy: a row and its copies stay in one fold."
+        self.findings.append(Finding("copies", None, text, True))
+        self.groups = _joined(self.groups, repeats.original)
+        # Among copies any column repeats like a subject's, and no identifier is distinct.
+        self.rows = np.unique(repeats.original)
+        self.columns = {j: cells.take(self.rows) for j, cells in self.columns.items()}
+        self.plain = {j: self.columns[j] for j in self.plain}
+        self.leave_out_identifiers()
+
+    def keep_subjects_together(self) -> None:
+        lineup = Lineup(list(self.plain.values()), self.classes[self.rows])
+        suspects = [(j, x) for j, cells in self.columns.items() if (x := lineup.suspect(cells))]
+        for j, suspect in sorted(suspects, key=lambda pair: pair[1].rank, reverse=True):
+            name = suspect.cells.name
+            if any(x.column == name and x.kind == "subject" for x in self.findings):
+                continue
+            if suspect.is_subject and j in self.used:
+                self._leave_out(j, "subject", "identifies a subject")
+                return  # or a column that goes with it would take its place
+            if suspect.is_subject and self.subjects is None:
+                self.keep_together(j, is_code=suspect.is_code)
+            elif suspect.is_subject and self._lies_within_subjects(j):
+                if suspect.is_code and j in self.plain:
+                    self._leave_out(j, "identifier", "also identifies the subjects or their parts")
+            elif suspect.is_doubtful or (suspect.is_subject and suspect.is_code):
+                text = (
+                    f"{name!r} may identify a subject or a site: it has "
+                    f"{len(suspect.cells.distinct):,} values that repeat. If new rows will have "
+                    "new values, name it with --group."
+                )
+                self.doubts.append(Finding("subject", name, text, False))
+
+    def keep_together(self, j: int, is_code: bool = True) -> None:
+        attribute = self.data.attributes[j]
+        if j == self.data.class_position:
+            raise UsageError(f"{attribute.name!r} is the class, so --group cannot name it.")
+        cells = Cells(attribute, self.data.values[:, j])
+        if len(cells.distinct) < 2:
+            cause = f"{attribute.name!r} has fewer than two values, so it makes no groups."
+            raise InputError(self.data.source, f"{cause} Name another column with --group.")
+        self.subjects = _subjects(cells)
+        self.groups = _joined(self.groups, self.subjects)
+        text = (
+            f"{attribute.name!r} identifies {len(cells.distinct):,} subjects: "
+            "each one's rows stay in one fold"
+        )
+        if self.plain.pop(j, None) and is_code and j not in self.used:
+            self.left_out.add(j)
+            text += ", and it is left out"
+        if alone := int(self.subjects.max()) + 1 - len(cells.distinct):
+            text += f". Rows with a gap there ({alone:,}) each stand alone"
+        self.findings.append(Finding("subject", attribute.name, f"{text}.", True))
+
+    def doubt_columns(self) -> None:
+        remedy = "leave it out with --ignore."
+        for cells in self.plain.values():
+            name = cells.name
+            if gives_class_away(cells, self.classes[self.rows]):
+                text = f"{name!r} almost gives away the class. If it is known only later, {remedy}"
+                self.doubts.append(Finding("giveaway", name, text, False))
+            elif is_nearly_distinct(cells) and is_in_order(cells.values[cells.known]):
+                text = f"{name!r} follows the order of the rows. If it only numbers them, {remedy}"
+                self.doubts.append(Finding("identifier", name, text, False))
+
+    def _leave_out(self, j: int, kind: Any, what: str) -> None:
+        name, acted = self.data.attributes[j].name, j not in self.used
+        outcome = "it is left out" if acted else "--use keeps it as an ordinary column"
+        self.findings.append(Finding(kind, name, f"{name!r} {what}: {outcome}.", acted))
+        self.plain.pop(j, None)
+        if acted:
+            self.left_out.add(j)
+
+    def _lies_within_subjects(self, j: int) -> bool:
+        assert self.subjects is not None
+        cells = self.columns[j]
+        codes, subjects = cells.codes[cells.known], self.subjects[self.rows][cells.known]
+        owner = np.zeros(len(cells.distinct), int)
+        owner[codes] = subjects
+        return bool((owner[codes] == subjects).mean() >= 0.95)
+
+
+def _subjects(cells: Cells) -> Ints:
+    """A number for each row's subject. A gap between two rows of one subject is that subject's,
+    in a file that is sorted by subject; any other row with a gap stands alone."""
+    codes, known = cells.codes.copy(), cells.known
+    if np.count_nonzero(np.diff(codes[known])) < len(cells.distinct):
+        gaps = np.flatnonzero(codes < 0)
+        gaps = gaps[(gaps > known[0]) & (gaps < known[-1])]
+        after = np.searchsorted(known, gaps)
+        before, following = codes[known[after - 1]], codes[known[after]]
+        codes[gaps] = np.where(before == following, before, -1)
+    codes[codes < 0] = len(cells.distinct) + np.arange((codes < 0).sum())
+    return codes
+
+
+def _joined(groups: Ints | None, more: Ints) -> Ints:
+    """Groups numbered from 0, in which rows are together if either grouping has them together."""
+    if groups is not None:
+        from scipy.sparse import coo_array, csgraph
+
+        n = len(groups)
+        links = coo_array((np.ones(n), (groups, n + more)), shape=(2 * n, 2 * n))
+        more = csgraph.connected_components(links, directed=False)[1][groups]
+    return np.unique(more, return_inverse=True)[1]
