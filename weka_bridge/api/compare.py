@@ -1,35 +1,40 @@
 """The main job: many learners on the same folds."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, product
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from weka_bridge.catalogue.learner import Learner, resolve_learners
+from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
-from weka_bridge.dataset import Dataset
+from weka_bridge.errors import UsageError
 from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
+from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import MEASURES, find_measure
-from weka_bridge.measures.scores import distinct_notes, score
+from weka_bridge.measures.scores import Run, distinct_notes, majority_pct_correct, score_runs
+from weka_bridge.measures.significance import ALPHA
+from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.progress import Progress, note, silent
-from weka_bridge.run.design import Masking, make_folds
+from weka_bridge.render.comparison import Record, finding_lines
+from weka_bridge.run.design import Masking
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Outcome, Truth
 from weka_bridge.run.pool import check_limits, run_locally
+from weka_bridge.study.definition import MAX_JOBS, Study
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 def compare(data: Any, learners: Iterable[Any] | None = None, **options: Any) -> "pd.DataFrame":
-    """Cross-validate learners on Weka's folds; one row for each data set and learner.
+    """Cross-validate learners on the same folds; one row for each data set and learner.
 
     `data` is a Dataset, DataFrame, file, folder or bundled name, or a list of those. A learner
     is a name, a scikit-learn classifier or a (name, classifier) pair. One that fails has its
     reason in the column `error`. With `metric`, each data set's rows come best first.
-    The options are those of `compare_records`.
+    `metric_low` and `metric_high` are its 95% interval, or accuracy's; `findings` says what
+    the guards did. The options are those of `compare_records`.
 
     >>> compare("vote", ["ila4", "j48"])[["learner", "pct_correct"]].shape
     (2, 2)
@@ -37,8 +42,9 @@ def compare(data: Any, learners: Iterable[Any] | None = None, **options: Any) ->
     import pandas as pd
 
     records = compare_records(data, learners, **options)
+    note(*finding_lines(records))
     frame = pd.DataFrame(records)
-    for column in ("error", "model_unit", "mechanism"):  # None, not NaN
+    for column in ("error", "model_unit", "mechanism", "positive"):  # None, not NaN
         frame[column] = pd.Series([record[column] for record in records], dtype=object)
     return frame
 
@@ -48,6 +54,7 @@ def compare_records(
     learners: Iterable[Any] | None = None,
     *,
     folds: int = 5,
+    runs: int = 1,
     seed: int = 1,
     missing: float = 0.0,
     mechanism: str = "mcar",
@@ -57,70 +64,115 @@ def compare_records(
     n_jobs: int | None = None,
     progress: Progress = silent,
     **reading: Any,
-) -> list[dict[str, Any]]:
+) -> list[Record]:
     """`compare` as a list of dicts. The options mean what the command's do."""
     check_limits(n_jobs, time_limit)
-    measure = find_measure(metric) if metric else None
+    if not isinstance(runs, Integral) or runs < 1:
+        raise UsageError(f"The number of runs is 1 or more, not {runs!r:.60}.")
+    measure = find_measure(metric or "pct_correct").name
     masking = Masking(mechanism.lower(), missing)
     chosen = resolve_learners(DEFAULT_LEARNERS if learners is None else learners)
-    datasets = read_all(data, **reading)
-    designs = [
-        make_folds(dataset, masking, folds=folds, seed=seed, mask_seed=mask_seed)
-        for dataset in datasets
-    ]
+    datasets = [guarded(dataset, measure) for dataset in read_all(data, **reading)]
+    study = Study(
+        title=datasets[0].name,
+        datasets=datasets,
+        learners=chosen,
+        maskings=[masking],
+        folds=folds,
+        split=None,
+        runs=runs,
+        time_limit=time_limit,
+        metric=measure,
+        baseline=chosen[0].name,
+        text="",
+        seed=seed,
+        mask_seed=mask_seed,
+    )
+    if study.n_jobs > MAX_JOBS:
+        raise UsageError(f"That makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
+    study.check_designs()
     for dataset in datasets:
         note(*(f"{dataset.name}: {text}" for text in dataset.learning_notes()))
+    cells, rates = _run(study, n_jobs, progress)
+    return [
+        record
+        for d in range(len(datasets))
+        for record in _records(study, d, cells[d], rates[d], best_first=metric is not None)
+    ]
 
-    failed: set[tuple[Dataset, Learner]] = set()
-    achieved: dict[Dataset, float] = {}
 
-    def jobs() -> Iterator[tuple[tuple[Dataset, Learner, int, Truth], Job]]:
-        for dataset, design in zip(datasets, designs, strict=True):
-            for number, fold in enumerate(design):
-                achieved[dataset] = fold.achieved_rate
-                for learner in chosen:
-                    if (dataset, learner) not in failed:
-                        yield (dataset, learner, number, fold.truth), fold.job(learner)
+def _run(
+    study: Study, n_jobs: int | None, progress: Progress
+) -> tuple[list[list[list[Run]]], list[float]]:
+    """By data set: each learner's runs, and the share of the values that was blanked.
 
-    total = len(datasets) * len(chosen) * folds
-    cells: dict[tuple[Dataset, Learner], dict[int, tuple[Truth, Outcome]]] = defaultdict(dict)
-    progress(0, total)
-    results = run_locally(jobs(), total, n_jobs, time_limit)
-    for done, ((dataset, learner, number, truth), outcome) in enumerate(results, start=1):
-        cells[dataset, learner][number] = truth, outcome
+    A learner that fails on a data set is given no more of its folds.
+    """
+    failed: set[tuple[int, int]] = set()
+    rates = [0.0] * len(study.datasets)
+
+    def jobs() -> Iterator[tuple[tuple[int, int, int, int, Truth], Job]]:
+        for d, run in product(range(len(study.datasets)), range(1, study.runs + 1)):
+            for number, fold in enumerate(study.folds_of(d, 0, run)):
+                for n, learner in enumerate(study.learners):
+                    if (d, n) not in failed:
+                        yield (d, n, run, number, fold.truth), fold.job(learner)
+            rates[d] += fold.achieved_rate / study.runs
+
+    done: dict[tuple[int, int, int, int], tuple[Truth, Outcome]] = {}
+    progress(0, study.n_jobs)
+    results = run_locally(jobs(), study.n_jobs, n_jobs, study.time_limit)
+    for (d, n, run, number, truth), outcome in results:
+        done[d, n, run, number] = truth, outcome
         if outcome.error:
-            failed.add((dataset, learner))
-        progress(done, total)
+            failed.add((d, n))
+        progress(len(done), study.n_jobs)
 
-    settings: dict[str, Any] = {"folds": folds, "seed": seed, "weka_version": weka_version()}
-    records: list[dict[str, Any]] = []
-    for dataset in datasets:
-        gaps: dict[str, Any] = {
-            "mechanism": masking.mechanism if missing else None,
-            "missing_rate": achieved[dataset],
-        }
-        rows = [_record(dataset, x, cells[dataset, x]) | settings | gaps for x in chosen]
-        if measure:
-            sign = -1 if measure.higher_is_better else 1
-            rows.sort(key=lambda row: np.nan_to_num(sign * row[measure.name], nan=np.inf))
-        records += rows
-    return records
+    cells: list[list[list[Run]]] = [[[] for _ in study.learners] for _ in study.datasets]
+    for (d, n, _), places in groupby(sorted(done), key=lambda place: place[:3]):
+        cells[d][n].append([done[place] for place in places])
+    return cells, rates
 
 
-def _record(
-    dataset: Dataset, learner: Learner, by_fold: dict[int, tuple[Truth, Outcome]]
-) -> dict[str, Any]:
-    folds = [by_fold[number] for number in sorted(by_fold)]
+def _records(
+    study: Study, d: int, cells: Sequence[Sequence[Run]], rate: float, best_first: bool
+) -> list[Record]:
+    """One data set's records, from each learner's runs."""
+    data, masking, names = study.datasets[d], study.maskings[0], [x.name for x in study.learners]
+    target, positive = data.target(), data.positive
+    common = {
+        "metric": study.metric,
+        "majority_pct_correct": majority_pct_correct(target.class_weights()),
+        "positive": positive and target.labels[positive.code],
+        "threshold": positive and positive.threshold,
+        "findings": [finding.text for finding in data.findings],
+        "folds": study.folds,
+        "runs": study.runs,
+        "seed": study.seed,
+        "weka_version": weka_version(),
+        "mechanism": masking.mechanism if masking.rate else None,
+        "missing_rate": rate,
+    }
+    found = standings(dict(zip(names, cells, strict=True)), MEASURES[study.metric], ALPHA)
+    if not best_first:
+        found.sort(key=lambda standing: names.index(standing.learner))
+    return [{"dataset": data.name, **_record(standing), **common} for standing in found]
+
+
+def _record(standing: Standing) -> Record:
+    folds = [fold for run in standing.runs for fold in run]
     outcomes = [outcome for _, outcome in folds]
-    error = next((outcome.error for outcome in outcomes if outcome.error), None)
-    evaluation, scores = (None, {}) if error else score(folds)
+    confusion, scores = (None, {}) if standing.error else score_runs(standing.runs)
+    low, high = standing.estimate.interval()
     return {
-        "dataset": dataset.name,
-        "learner": learner.name,
+        "learner": standing.learner,
         **{name: scores.get(name, float("nan")) for name in MEASURES},
+        "metric_low": low,
+        "metric_high": high,
+        "worse_than_best": standing.is_worse,
         "model_unit": outcomes[0].model_unit,
         "classes": list(folds[0][0].labels),
-        "confusion_matrix": evaluation.confusion.tolist() if evaluation else None,
+        "confusion_matrix": None if confusion is None else confusion.tolist(),
         "notes": distinct_notes(outcomes),
-        "error": error,
+        "error": standing.error,
     }

@@ -25,6 +25,9 @@ def compare(
         ),
     ] = None,
     folds: options.Folds = 5,
+    runs: Annotated[
+        int, typer.Option(metavar="N", help="Repeat the folds with N seeds, and average.")
+    ] = 1,
     seed: options.Seed = 1,
     format: Annotated[Format, typer.Option("--format", help="The form of the table.")] = "table",
     metric: options.Metric = None,
@@ -40,13 +43,14 @@ def compare(
     """Cross-validate learners on the same folds, and print one table."""
     learners = learner or DEFAULT_LEARNERS
     from weka_bridge.api.compare import compare_records
-    from weka_bridge.render.comparison import render_comparison
+    from weka_bridge.render.comparison import finding_lines, render_comparison
 
     with console.progress_bar("Comparing") as progress:
         records = compare_records(
             data,
             learners,
             folds=folds,
+            runs=runs,
             seed=seed,
             missing=options.parse_rate(missing),
             mechanism=mechanism,
@@ -57,7 +61,8 @@ def compare(
             progress=progress,
             **reading,
         )
-    console.result(render_comparison(records, format, metric))
+    console.result(render_comparison(records, format))
     if format == "csv":  # the other formats hold the notes themselves
+        console.note(*finding_lines(records))
         console.note(*(f"{r['dataset']}, {r['learner']}: {x}" for r in records for x in r["notes"]))
     raise typer.Exit(any(record["error"] for record in records))

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -24,6 +25,10 @@ def evaluate(
             metavar="PERCENT",
             help="Train on this share of the rows, such as 66, and test on the rest.",
         ),
+    ] = None,
+    cost_matrix: Annotated[
+        Path | None,
+        typer.Option("-m", "--cost-matrix", metavar="FILE", help="Price the errors, as Weka does."),
     ] = None,
     predictions: Annotated[
         str | None,
@@ -63,6 +68,7 @@ def evaluate(
             folds=folds,
             seed=seed,
             split_percentage=split_percentage,
+            cost_matrix=cost_matrix,
             time_limit=time_limit,
             n_jobs=jobs,
             progress=progress,
@@ -70,5 +76,5 @@ def evaluate(
     if predictions is None and not distribution:
         console.result(str(report))
     else:
-        console.note(report.versions)
+        console.note(report.versions, *report.findings)
         console.result(report.listing(predictions or "0", distribution))

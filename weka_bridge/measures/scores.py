@@ -1,5 +1,6 @@
 """Every measure of a fold, or of several folds pooled."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,7 @@ from weka_bridge.run.outcome import Outcome, Truth
 
 Run = Sequence[tuple[Truth, Outcome]]  # one learner's folds, from one splitting of the rows
 
+TUNING_CHOSE = "Tuning chose "  # as pycore.tuned words it; importing that loads scikit-learn
 TIMES = ("fit_seconds", "predict_seconds", "fit_cpu_seconds", "predict_cpu_seconds")
 
 
@@ -52,4 +54,14 @@ def model_figures(folds: Run) -> dict[str, float]:
 
 
 def distinct_notes(outcomes: Sequence[Outcome]) -> list[str]:
-    return list(dict.fromkeys(note for outcome in outcomes for note in outcome.notes))
+    """Each note once. What tuning chose differs by fold, so it becomes one note with counts."""
+    counts = Counter(note for outcome in outcomes for note in outcome.notes)
+    choices = [
+        f"{note.removeprefix(TUNING_CHOSE).removesuffix('.')} in {count} fold{'s' * (count > 1)}"
+        for note, count in counts.most_common()
+        if note.startswith(TUNING_CHOSE)
+    ]
+    if len(choices) < 2:
+        return list(counts)
+    others = [note for note in counts if not note.startswith(TUNING_CHOSE)]
+    return [f"{TUNING_CHOSE}{'; '.join(choices)}.", *others]

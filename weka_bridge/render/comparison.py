@@ -3,25 +3,26 @@
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
-from weka_bridge.measures.measures import MEASURES, Measure, find_measure
+from weka_bridge.measures.measures import MEASURES, NEED_POSITIVE, Measure
 from weka_bridge.render.java_numbers import fixed, trimmed
 from weka_bridge.render.tables import Grid, to_csv, with_nulls
 
 Record = dict[str, Any]
 
 _SHOWN = ("pct_correct", "kappa", "weighted_f_measure", "weighted_roc_area")
-_NOT_FLAT = ("classes", "confusion_matrix", "notes")
+_NOT_FLAT = ("classes", "confusion_matrix", "notes", "findings")
 
 
-def render_comparison(records: Sequence[Record], format: str, metric: str | None = None) -> str:
+def render_comparison(records: Sequence[Record], format: str) -> str:
     if format == "json":
         return to_json(records)
     if format == "csv":
         names = [name for name in records[0] if name not in _NOT_FLAT]
         return to_csv([names, *([record[name] for name in names] for record in records)])
-    return _grid(records, metric).render(format)
+    return _grid(records).render(format)
 
 
 def to_json(records: Sequence[Record]) -> str:
@@ -34,40 +35,85 @@ def number(value: float, measure: Measure) -> str:
     return "?" if math.isnan(value) else fixed(value, measure.decimals)
 
 
-def _grid(records: Sequence[Record], metric: str | None) -> Grid:
-    asked = [find_measure(metric).name] if metric else []
-    measures = [MEASURES[name] for name in dict.fromkeys([*_SHOWN, *asked])]
-    several = len({record["dataset"] for record in records}) > 1
+def finding_lines(records: Sequence[Record]) -> list[str]:
+    """What the guards did, under each data set's name."""
+    return [f"{name}: {text}" for name, r in _by_dataset(records).items() for text in r["findings"]]
+
+
+def positive_text(label: str, threshold: float | None) -> str:
+    when = f", predicted from a probability of {threshold:g}" if threshold else ""
+    return f"The positive class is {label!r}{when}."
+
+
+def _by_dataset(records: Sequence[Record]) -> dict[str, Record]:
+    return {record["dataset"]: record for record in records}
+
+
+def _grid(records: Sequence[Record]) -> Grid:
+    ranked = MEASURES[records[0]["metric"]]
+    by_class = ("sensitivity", "specificity") * any(r["positive"] is not None for r in records)
+    measures = [MEASURES[name] for name in dict.fromkeys([*_SHOWN, *by_class, ranked.name])]
+    several = len(_by_dataset(records)) > 1
     keys = ["dataset", "learner"] if several else ["learner"]
+    after_ranked = measures.index(ranked) + 1
 
     def cells(record: Record) -> list[str]:
         if record["error"]:
             return [f"failed: {record['error']}"]
+        figures = [number(record[x.name], x) if _applies(x, record) else "" for x in measures]
+        figures.insert(after_ranked, _interval(record, ranked))
         size = record["model_size"]
         return [
-            *(number(record[measure.name], measure) for measure in measures),
+            *figures,
             "" if math.isnan(size) else f"{size:,.0f} {record['model_unit']}",
             f"{record['fit_seconds'] + record['predict_seconds']:.2f}",
         ]
 
+    labels = [measure.label for measure in measures]
+    labels.insert(after_ranked, "95% interval")
     return Grid(
-        [
-            *(["Data set"] if several else []),
-            "Learner",
-            *(m.label for m in measures),
-            "Model size",
-            "Time s",
-        ],
+        [*(["Data set"] if several else []), "Learner", *labels, "Model size", "Time s"],
         [[*(record[key] for key in keys), *cells(record)] for record in records],
         text_columns=len(keys),
         title=_title(records, several),
-        notes=_notes(records, measures, keys),
+        notes=[*_verdict(records), *_notes(records, measures, keys)],
+        preface=_preface(records, several),
     )
+
+
+def _applies(measure: Measure, record: Record) -> bool:
+    return measure.name not in NEED_POSITIVE or record["positive"] is not None
+
+
+def _interval(record: Record, measure: Measure) -> str:
+    """Its ends are rough, so percentages get one decimal. A star marks a learner as worse."""
+    rough = replace(measure, decimals=1) if measure.label.endswith("%") else measure
+    low, high = (number(record[end], rough) for end in ("metric_low", "metric_high"))
+    return ("?" if low == "?" else f"{low} to {high}") + (" *" if record["worse_than_best"] else "  ")
+
+
+def _preface(records: Sequence[Record], several: bool) -> list[str]:
+    lines = []
+    for name, record in _by_dataset(records).items():
+        guess = f"Always guessing the commonest class scores {record['majority_pct_correct']:.2f}%."
+        if record["positive"] is not None:
+            guess += f" {positive_text(record['positive'], record['threshold'])}"
+        lines += [f"{name}: " * several + text for text in (*record["findings"], guess)]
+    return lines
+
+
+def _verdict(records: Sequence[Record]) -> list[str]:
+    marks = [r["worse_than_best"] for r in records if r["worse_than_best"] is not None]
+    if any(marks):
+        return ["* Worse than the best by more than luck, allowing for the best having been picked."]
+    has_rivals = len(marks) > len(_by_dataset(records))
+    return ["No learner is worse than the best by more than luck could explain."] * has_rivals
 
 
 def _title(records: Sequence[Record], several: bool) -> str:
     first = records[0]
-    title = f"{first['folds']}-fold cross-validation, seed {first['seed']}"
+    title, seed, runs = f"{first['folds']}-fold cross-validation", first["seed"], first["runs"]
+    title += f", seed {seed}" if runs == 1 else f", {runs} runs, seeds {seed} to {seed + runs - 1}"
     if first["mechanism"]:
         rates = sorted({f"{record['missing_rate']:.1%}" for record in records})
         title += f", {' to '.join(dict.fromkeys([rates[0], rates[-1]]))} of the values blanked"
@@ -83,7 +129,8 @@ def _notes(records: Sequence[Record], measures: Sequence[Measure], keys: list[st
         if not math.isnan(record["pct_decided_by_rule"]):
             texts.insert(0, rule_figures(record))
         notes += [f"{', '.join(record[key] for key in keys)}: {text}" for text in texts]
-    if any(math.isnan(r[m.name]) for r in records for m in measures if not r["error"]):
+    shown = (r[m.name] for r in records for m in measures if _applies(m, r) and not r["error"])
+    if any(map(math.isnan, shown)):
         notes.append("? is undefined, as in Weka: F, for one, when a class is never predicted.")
     return notes
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from pycore.schema import Floats
 from weka_bridge.files.arff.tokens import quote
 from weka_bridge.measures.evaluation import PER_CLASS, Evaluation
 from weka_bridge.measures.predictions import Predictions
@@ -42,6 +43,8 @@ def summary(evaluation: Evaluation) -> str:
         text += count("Correctly Classified Instances", "correct")
         text += count("Incorrectly Classified Instances", "incorrect")
         text += line("Kappa statistic", "kappa")
+        if "total_cost" in measures:
+            text += line("Total Cost", "total_cost") + line("Average Cost", "average_cost")
         text += line("Mean absolute error", "mae")
         text += line("Root mean squared error", "rmse")
         text += line("Relative absolute error", "rae", " %")
@@ -83,6 +86,15 @@ def confusion_matrix(evaluation: Evaluation) -> str:
         cells = " ".join(aligned(cell, width, 2 * fractional) for cell in row)
         text += f" {cells} | {name:>{width}} = {label}\n"
     return text
+
+
+def cost_matrix(costs: Floats) -> str:
+    sizes = np.where(costs < 0, -11 * costs, costs)  # Weka's way to make room for a minus sign
+    excess, largest = float(np.abs(sizes - np.rint(sizes)).max()), float(sizes.max())
+    fractional = excess > 0 and math.log(excess) / math.log(10) >= -2
+    width = int(math.log(largest) / math.log(10) + 1 + 3 * fractional) if largest else 0
+    rows = ("".join(f" {aligned(x, width, 2 * fractional)}" for x in row) for row in costs.tolist())
+    return "=== Evaluation Cost Matrix ===\n\n" + "\n".join(rows)
 
 
 def prediction_listing(

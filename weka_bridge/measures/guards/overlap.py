@@ -1,0 +1,36 @@
+"""What a test file shares with its training file. Folds cannot mend it, so it is only told."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from pycore.schema import Floats
+from weka_bridge.dataset import Dataset, Finding
+from weka_bridge.measures.guards.column import Cells
+from weka_bridge.measures.guards.copies import find_repeats
+
+
+def with_overlap(train: Dataset, test: Dataset) -> Dataset:
+    """The guarded training data, with findings on the test rows. They change nothing in it."""
+    found, of_all = [], f"of the {len(test):,} test rows"
+    for name in [x.column for x in train.findings if x.kind == "subject" and x.column and x.acted]:
+        j = train.position(name)
+        if shared := np.isin(_as_written(test, j), _as_written(train, j)).sum():
+            text = f"{shared:,} {of_all} have a {name!r} that was trained on, so the figures "
+            found.append(Finding("subject", name, f"{text}do not hold for new subjects.", False))
+    if not train.options.as_is:
+        values = np.vstack([train.values, test.values])
+        columns = [Cells(train.attributes[j], values[:, j]) for j in train.features]
+        repeats = find_repeats(columns, np.append(train.target().codes, test.target().codes))
+        original = np.zeros(0) if repeats is None or repeats.original is None else repeats.original
+        if copied := (original[len(train) :] < len(train)).sum():
+            text = f"{copied:,} {of_all} are copies of training rows, which flatters the figures."
+            found.append(Finding("copies", None, text, False))
+    return replace(train, findings=(*train.findings, *found))
+
+
+def _as_written(data: Dataset, j: int) -> np.ndarray:
+    """The known cells as texts, since two files number their labels differently."""
+    values: Floats = data.values[:, j]
+    values, labels = values[~np.isnan(values)], data.attributes[j].labels
+    return np.array(labels)[values.astype(int)] if labels else np.char.mod("%.15g", values)
