@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
+from pycore.deciding import best_class
 from pycore.errors import Refusal
 from pycore.options import OptionRules, check_options
-from pycore.schema import Floats, ModelSize, Table, Target
+from pycore.schema import Floats, Ints, ModelSize, Table, Target
 from pycore.stored import Stored
 from pycore.validation import match_columns, to_table, to_target
 
@@ -92,9 +93,11 @@ class TableClassifier(ClassifierMixin, TableEstimator):
 
     Inside, classes are numbered in their declared order, which breaks ties as in Weka.
     `classes_` and `predict_proba` are in sorted order, which scikit-learn's metrics assume.
+    A fitted one may be given `threshold_`: a class's number, and the probability from which
+    it is predicted.
     """
 
-    stored = Stored("class_name_ class_labels_ class_order_ classes_")
+    stored = Stored("class_name_ class_labels_ class_order_ classes_ threshold_?")
 
     def _fit(self, table: Table, target: Target) -> None:
         """Learn from one row or more, each with a class and a positive weight."""
@@ -140,6 +143,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         if not usable.all() and not self._takes_unusable_rows():
             table, target = table.take(usable), target.take(usable)
         self._learn_columns(table)
+        vars(self).pop("threshold_", None)
         self.class_name_, self.class_labels_ = target.name, target.labels
         labels = pd.Index(target.labels).to_numpy()
         self.class_order_ = np.argsort(labels)
@@ -163,8 +167,12 @@ class TableClassifier(ClassifierMixin, TableEstimator):
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most probable class; a tie goes to the first declared."""
-        best = self.distribution(self._read_new(X)).argmax(axis=1)
+        best = self.decide(self.distribution(self._read_new(X)))
         return self.classes_[np.argsort(self.class_order_)[best]]
+
+    def decide(self, distribution: Floats) -> Ints:
+        """The number of each row's class, by `threshold_` if there is one."""
+        return best_class(distribution, *getattr(self, "threshold_", ()))
 
 
 def _has_names(X: Any) -> bool:

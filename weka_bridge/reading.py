@@ -17,11 +17,12 @@ from weka_bridge.errors import UsageError, suggestion
 ColumnName = str | int  # a name, a number counting from 1, "first" or "last"
 Code = tuple[ColumnName | None, str]  # a text in one column, or with None in all
 
-ROLES, GUARDS, READING = "Columns", "Guards", "Reading"  # the panels of --help
+# The panels of --help.
+ROLES, GUARDS, POSITIVE, READING = "Columns", "Guards", "The class that matters", "Reading"
 
 
 def _option(panel: str, flags: str, kind: Any, metavar: str | None, help: str) -> Any:
-    """`kind` is what the command line takes: str, int, bool, a Literal, or list if repeatable."""
+    """`kind` is what the command line takes: str, float, bool, a Literal, or list if repeatable."""
     facts = {"panel": panel, "flags": flags.split(), "kind": kind, "metavar": metavar, "help": help}
     return field(default=() if kind is list else None, metadata=facts)
 
@@ -45,6 +46,12 @@ class ReadOptions:
     )
     group: ColumnName | None = _option(
         GUARDS, "--group", str, "COLUMN", "Keep rows that share a value here in one fold."
+    )
+    positive: str | None = _option(
+        POSITIVE, "--positive", str, "LABEL", "The class that matters; by default the rarer of two."
+    )
+    threshold: float | None = _option(
+        POSITIVE, "--threshold", float, "P", "Predict that class from this probability on."
     )
     nominal: tuple[ColumnName, ...] = _option(
         READING, "--nominal", list, "COLUMN", "Read a column as labels."
@@ -81,7 +88,7 @@ class ReadOptions:
     )
     sheet: str | None = _option(READING, "--sheet", str, "NAME", "The workbook's sheet.")
     as_is: bool | None = _option(
-        READING, "--as-is", bool, None, "Take every value and column as Weka would."
+        READING, "--as-is", bool, None, "No guards: take every value and column as Weka would."
     )
 
     @classmethod

@@ -12,7 +12,7 @@ from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import MEASURES, find_measure
-from weka_bridge.measures.scores import Run, distinct_notes, majority_pct_correct, score_runs
+from weka_bridge.measures.scores import Run, distinct_notes
 from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.progress import Progress, note, silent
@@ -139,11 +139,11 @@ def _records(
 ) -> list[Record]:
     """One data set's records, from each learner's runs."""
     data, masking, names = study.datasets[d], study.maskings[0], [x.name for x in study.learners]
-    target, positive = data.target(), data.positive
+    sizes, positive = data.target().class_weights(), data.positive
     common = {
         "metric": study.metric,
-        "majority_pct_correct": majority_pct_correct(target.class_weights()),
-        "positive": positive and target.labels[positive.code],
+        "majority_pct_correct": float(100 * sizes.max() / sizes.sum()),
+        "positive": positive and data.class_attribute.labels[positive.code],
         "threshold": positive and positive.threshold,
         "findings": [finding.text for finding in data.findings],
         "folds": study.folds,
@@ -162,7 +162,7 @@ def _records(
 def _record(standing: Standing) -> Record:
     folds = [fold for run in standing.runs for fold in run]
     outcomes = [outcome for _, outcome in folds]
-    confusion, scores = (None, {}) if standing.error else score_runs(standing.runs)
+    confusion, scores = (None, {}) if standing.error else (standing.confusion, standing.scores)
     low, high = standing.estimate.interval()
     return {
         "learner": standing.learner,

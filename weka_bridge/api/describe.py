@@ -9,6 +9,7 @@ from weka_bridge import files
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError
 from weka_bridge.measures.gaps import Description, class_association, common_patterns
+from weka_bridge.measures.guards import guarded
 from weka_bridge.progress import note
 
 LEVEL = 0.05  # for all columns together, by Bonferroni's correction
@@ -23,7 +24,8 @@ def describe(
 ) -> Description:
     """Count the gaps, list their most frequent `patterns`, and test them against the class.
 
-    Every row counts once, whatever its weight.
+    Every row counts once, whatever its weight. `findings` says what the guards would do in an
+    evaluation, and what they doubt.
 
     >>> describe("vote").missing
     392
@@ -35,6 +37,7 @@ def describe(
     gaps = np.isnan(dataset.values[:, dataset.features])
     columns, class_counts = _columns(dataset), None
     attribute = dataset.class_attribute
+    findings = guarded(dataset, doubts=True).findings if attribute.kind == "nominal" else ()
     if attribute.kind == "nominal" and len(attribute.labels) <= MAX_TESTED_CLASSES:
         codes = dataset.target().codes
         sizes = np.bincount(codes[codes >= 0], minlength=len(attribute.labels))
@@ -58,6 +61,7 @@ def describe(
         n_patterns=n_patterns,
         columns=columns,
         patterns=pd.DataFrame(listed, columns=["missing", "rows"]),
+        findings=findings,
     )
 
 

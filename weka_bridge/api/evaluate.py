@@ -13,8 +13,8 @@ from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files import read, read_like
-from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.files.costs import read_costs
+from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.areas import ordered_sum
 from weka_bridge.measures.evaluation import Evaluation
 from weka_bridge.measures.guards import guarded

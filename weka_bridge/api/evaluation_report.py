@@ -5,13 +5,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.files.arff.tokens import quote
+from weka_bridge.measures.certainty import estimate
 from weka_bridge.measures.evaluation import Evaluation
+from weka_bridge.measures.measures import MEASURES, NEED_POSITIVE, find_measure
 from weka_bridge.measures.predictions import Predictions
-from weka_bridge.render.comparison import rule_figures
+from weka_bridge.measures.scores import majority_pct_correct
+from weka_bridge.render.comparison import (
+    guess_text,
+    interval_text,
+    number,
+    positive_text,
+    rule_figures,
+)
 from weka_bridge.render.java_numbers import trimmed
-from weka_bridge.render.weka_text import evaluation_text, prediction_listing
+from weka_bridge.render.tables import Grid, one_line
+from weka_bridge.render.weka_text import cost_matrix, evaluation_text, prediction_listing
 from weka_bridge.run.outcome import Outcome, Truth
 from weka_bridge.shown import Shown
 
@@ -27,6 +38,8 @@ class Report(Shown):
     folds: Sequence[tuple[Truth, Outcome]]
     evaluation: Evaluation
     scores: dict[str, float]
+    findings: Sequence[str] = ()  # what the guards did
+    costs: Floats | None = None
 
     @property
     def predictions(self) -> Predictions:
@@ -50,16 +63,38 @@ class Report(Shown):
             distribution,
         )
 
+    def interval(self, measure: str = "pct_correct") -> tuple[float, float]:
+        """The 95% interval of a measure."""
+        return estimate([self.folds], find_measure(measure)).interval()
+
     def __repr__(self) -> str:
+        heading = [f"Learner: {self.learner} ({self.versions})", *map(one_line, self.findings)]
         parts = [
-            f"Learner: {self.learner} ({self.versions})",
+            "\n".join(heading),
             "=== Classifier model (full training set) ===",
             self.model.strip("\n"),
             f"Time taken to build model: {trimmed(self.build_seconds, 2)} seconds",
         ]
         if "pct_decided_by_rule" in self.scores:
             parts.append(rule_figures(self.scores))
+        if self.scores["instances"]:
+            parts.append(self._how_sure())
+        if self.costs is not None:
+            parts.append(cost_matrix(self.costs))
         return "\n\n".join(parts) + "\n\n\n" + self.summary()
+
+    def _how_sure(self) -> str:
+        """Accuracy and the positive class's measures, with their intervals."""
+        positive, preface = self.folds[0][0].positive, guess_text(majority_pct_correct(self.folds))
+        if positive:
+            label = self.evaluation.labels[positive.code]
+            preface += f" {positive_text(label, positive.threshold)}"
+        rows = []
+        for name in ("pct_correct", *((*NEED_POSITIVE, "brier") if positive else ())):
+            measure = MEASURES[name]
+            interval = interval_text(*self.interval(name), measure)
+            rows.append([measure.label, number(self.scores[name], measure), interval])
+        return Grid(["", "Figure", "95% interval"], rows, title=preface).render("table").rstrip()
 
     def _cells(self, shown: list[int]) -> Iterator[str]:
         attributes = [self.data.attributes[j] for j in shown]

@@ -17,6 +17,7 @@ from weka_bridge.files.output import PathLike
 from weka_bridge.models import inconsistent, read_model
 from weka_bridge.progress import note
 from weka_bridge.reading import ReadOptions
+from weka_bridge.render.comparison import positive_text
 from weka_bridge.run.threads import one_thread
 
 _Output = tuple[Attribute, Floats]  # a column of the result
@@ -64,6 +65,9 @@ def predictions(
     except Exception as error:
         raise inconsistent(model, error) from None
 
+    if hasattr(classifier, "threshold_"):
+        code, threshold = classifier.threshold_
+        note(positive_text(str(classifier.class_labels_[code]), threshold))
     columns = [(Attribute("row"), np.arange(1.0, len(rows) + 1)), *(_kept(rows, x) for x in keep)]
     classes = rows.values[:, rows.class_position]
     if not np.isnan(classes).all():
@@ -95,7 +99,7 @@ def _results(classifier: Any, table: Table, explain: bool) -> list[_Output]:
     chances = classifier.predict_proba(table)[:, np.argsort(classifier.class_order_)]
     if chances.shape != (len(table), len(labels)) or not np.isfinite(chances).all():
         raise Refusal("It gives no probability for some rows. Train it again.")
-    results = [(Attribute("predicted", "nominal", labels), chances.argmax(axis=1))]
+    results = [(Attribute("predicted", "nominal", labels), classifier.decide(chances))]
     results += [(Attribute(f"probability_{x}"), chances[:, k]) for k, x in enumerate(labels)]
     if explain:
         codes, texts = pd.factorize(np.array(classifier.explain(table), dtype=object))

@@ -8,8 +8,11 @@ from pycore.foreign import as_table_classifier
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.files import read
 from weka_bridge.files.output import PathLike, check_output
+from weka_bridge.measures.guards import guarded
 from weka_bridge.models import SavedModel, check_savable, is_wekas_own_file, write_model
 from weka_bridge.progress import note
+from weka_bridge.render.comparison import positive_text
+from weka_bridge.render.tables import one_line
 from weka_bridge.run.design import learnable
 from weka_bridge.run.threads import one_thread
 
@@ -18,7 +21,7 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     """Train a learner, given by name or as an estimator, and save it. Gives the model as text.
 
     One of Weka's learners is saved as Weka's own .model, unless `output` ends in .wbm. What
-    could not be saved is refused before any training.
+    could not be saved is refused before any training. A `threshold` is kept in the model.
 
     >>> text = train("knni+ila4", "vote", "vote.wbm")
     """
@@ -26,7 +29,7 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     for_weka = is_wekas_own_file(chosen.estimator, output)
     if not for_weka:
         check_savable(chosen.estimator)
-    dataset = read(data, **reading)
+    dataset = guarded(read(data, **reading))
     path = check_output(output, [dataset.path])
     if for_weka:
         from weka_bridge.jvm import saving
@@ -38,6 +41,10 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     with one_thread():  # as in an evaluation, so that it is the same model
         model.fit_table(table, target)
     model.feature_names_in_ = np.array([column.name for column in table.columns], dtype=object)
+    heading, positive = [finding.text for finding in dataset.findings], dataset.positive
+    if positive and positive.threshold:
+        model.threshold_ = positive.code, positive.threshold
+        heading.append(positive_text(target.labels[positive.code], positive.threshold))
     if for_weka:
         saving.write_for_file(model.model_, dataset.with_gaps(), path)
     else:
@@ -45,4 +52,4 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
     note(*model.notes())
     if target.is_weighted and not model.uses_weights():
         note(f"{chosen.name} ignores instance weights in training.")
-    return model.describe()
+    return "\n\n".join(filter(None, ["\n".join(map(one_line, heading)), model.describe()]))

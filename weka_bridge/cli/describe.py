@@ -1,12 +1,14 @@
+from functools import partial
 from typing import Annotated, Any
 
 import typer
 
 from weka_bridge.cli import console, options
 from weka_bridge.cli.compare import Format
+from weka_bridge.reading import GUARDS, READING, ROLES
 
 
-@options.reads_data
+@partial(options.reads_data, panels=(ROLES, GUARDS, READING))
 def describe(
     data: options.Data,
     patterns: Annotated[int, typer.Option(min=0, help="How many patterns of gaps to list.")] = 10,

@@ -11,7 +11,7 @@ import typer
 
 import weka_bridge
 from weka_bridge.errors import UsageError
-from weka_bridge.reading import GUARDS, READING, ROLES, ReadOptions
+from weka_bridge.reading import GUARDS, POSITIVE, READING, ROLES, ReadOptions
 
 _DATA_HELP = "An ARFF, CSV, TSV, xlsx or Parquet file, or a bundled set such as vote."
 
@@ -43,7 +43,9 @@ Metric = Annotated[
 Command = Callable[..., None]
 
 
-def reads_data(command: Command, panels: tuple[str, ...] = (ROLES, GUARDS, READING)) -> Command:
+def reads_data(
+    command: Command, panels: tuple[str, ...] = (ROLES, GUARDS, POSITIVE, READING)
+) -> Command:
     """Give a command the options of `ReadOptions`. They arrive in its `**reading`."""
     added = []
     for option in fields(ReadOptions):

@@ -27,6 +27,9 @@ def write_for_file(classifier: Any, data: Dataset, path: Path) -> None:
         whole = header(data.attributes, data.class_position, data.relation)
         is_all = len(kept) == len(data.attributes)
         model = classifier if is_all else _behind_filter(classifier, whole, kept)
+        if data.positive and data.positive.threshold:
+            model = _behind_threshold(model, whole, data.positive.code, data.positive.threshold)
+            note("To keep the threshold, the model gives Weka classes without their probabilities.")
         write_weka_model(model, whole, path)
         name, rows = model.getClass().getName(), data.path
         if not _weka_reads_alike(data, whole, kept):
@@ -69,6 +72,22 @@ def _weka_reads_alike(data: Dataset, whole: Any, kept: list[int]) -> bool:
         np.array_equal(theirs.attributeToDoubleArray(j), data.values[:, j], equal_nan=True)
         for j in kept
     )
+
+
+def _behind_threshold(trained: Any, header: Any, code: int, threshold: float) -> Any:
+    """Weka has no threshold, but it can choose the class of least expected cost."""
+    k, slight = header.numClasses(), 1e-9
+    costs = slight * (1 - np.eye(k))  # so that among the other classes the likeliest is chosen
+    costs[code], costs[:, code] = 1 - threshold + 2 * slight, threshold
+    costs[code, code] = 0
+    matrix = java_class("weka.classifiers.CostMatrix")(k)
+    for (actual, predicted), cost in np.ndenumerate(costs):
+        matrix.setElement(int(actual), int(predicted), float(cost))
+    wrapper = java_class("weka.classifiers.meta.CostSensitiveClassifier")()
+    wrapper.setCostMatrix(matrix)
+    wrapper.setMinimizeExpectedCost(True)
+    wrapper.setClassifier(trained)
+    return wrapper
 
 
 def _behind_filter(trained: Any, header: Any, kept: list[int]) -> Any:

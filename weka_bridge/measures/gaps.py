@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from pycore.schema import Bools, Floats, Ints
+from weka_bridge.dataset import Finding
 from weka_bridge.shown import Shown
 
 MIN_EXPECTED = 5  # below it, the chi-squared distribution is no guide
@@ -31,6 +32,7 @@ class Description(Shown):
     n_patterns: int
     columns: pd.DataFrame
     patterns: pd.DataFrame
+    findings: tuple[Finding, ...] = ()  # of the guards, with their doubts
 
 
 def common_patterns(gaps: Bools, limit: int) -> tuple[list[tuple[Ints, int]], int]:

@@ -1,10 +1,11 @@
 """The test rows of one or more folds, pooled: all that measures need."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
+from pycore.deciding import best_class
 from pycore.schema import Floats, Ints
 from weka_bridge.dataset import Positive
 from weka_bridge.run.outcome import Outcome, Truth
@@ -42,13 +43,6 @@ class Predictions:
 
 
 def decide(probabilities: Floats, positive: Positive | None = None) -> Ints:
-    """The first most probable class; -1, unclassified, where all are zero.
-
-    With a threshold it is the positive class from that probability on, and else the best other.
-    """
-    merits = probabilities
-    if positive and positive.threshold is not None:
-        merits = probabilities.copy()
-        reached = probabilities[:, positive.code] >= positive.threshold
-        merits[:, positive.code] = np.where(reached, np.inf, -np.inf)
-    return np.where(probabilities.max(axis=1) > 0, merits.argmax(axis=1), -1)
+    """Each row's class; -1, unclassified, where all probabilities are zero."""
+    best = best_class(probabilities, *(astuple(positive) if positive else ()))
+    return np.where(probabilities.max(axis=1) > 0, best, -1)

@@ -45,6 +45,16 @@ def positive_text(label: str, threshold: float | None) -> str:
     return f"The positive class is {label!r}{when}."
 
 
+def guess_text(majority_pct_correct: float) -> str:
+    return f"Always guessing the commonest class scores {fixed(majority_pct_correct, 2)}%."
+
+
+def interval_text(low: float, high: float, measure: Measure) -> str:
+    """Its ends are rough, so percentages get one decimal."""
+    rough = replace(measure, decimals=1) if measure.label.endswith("%") else measure
+    return "?" if math.isnan(low) else f"{number(low, rough)} to {number(high, rough)}"
+
+
 def _by_dataset(records: Sequence[Record]) -> dict[str, Record]:
     return {record["dataset"]: record for record in records}
 
@@ -61,7 +71,8 @@ def _grid(records: Sequence[Record]) -> Grid:
         if record["error"]:
             return [f"failed: {record['error']}"]
         figures = [number(record[x.name], x) if _applies(x, record) else "" for x in measures]
-        figures.insert(after_ranked, _interval(record, ranked))
+        interval = interval_text(record["metric_low"], record["metric_high"], ranked)
+        figures.insert(after_ranked, interval + (" *" if record["worse_than_best"] else "  "))
         size = record["model_size"]
         return [
             *figures,
@@ -76,8 +87,8 @@ def _grid(records: Sequence[Record]) -> Grid:
         [[*(record[key] for key in keys), *cells(record)] for record in records],
         text_columns=len(keys),
         title=_title(records, several),
-        notes=[*_verdict(records), *_notes(records, measures, keys)],
-        preface=_preface(records, several),
+        notes=[*_verdict(records), *_baselines(records, several), *_notes(records, measures, keys)],
+        preface=finding_lines(records) if several else records[0]["findings"],
     )
 
 
@@ -85,27 +96,20 @@ def _applies(measure: Measure, record: Record) -> bool:
     return measure.name not in NEED_POSITIVE or record["positive"] is not None
 
 
-def _interval(record: Record, measure: Measure) -> str:
-    """Its ends are rough, so percentages get one decimal. A star marks a learner as worse."""
-    rough = replace(measure, decimals=1) if measure.label.endswith("%") else measure
-    low, high = (number(record[end], rough) for end in ("metric_low", "metric_high"))
-    return ("?" if low == "?" else f"{low} to {high}") + (" *" if record["worse_than_best"] else "  ")
-
-
-def _preface(records: Sequence[Record], several: bool) -> list[str]:
+def _baselines(records: Sequence[Record], several: bool) -> list[str]:
     lines = []
     for name, record in _by_dataset(records).items():
-        guess = f"Always guessing the commonest class scores {record['majority_pct_correct']:.2f}%."
+        line = f"{name}: " * several + guess_text(record["majority_pct_correct"])
         if record["positive"] is not None:
-            guess += f" {positive_text(record['positive'], record['threshold'])}"
-        lines += [f"{name}: " * several + text for text in (*record["findings"], guess)]
+            line += f" {positive_text(record['positive'], record['threshold'])}"
+        lines.append(line)
     return lines
 
 
 def _verdict(records: Sequence[Record]) -> list[str]:
     marks = [r["worse_than_best"] for r in records if r["worse_than_best"] is not None]
     if any(marks):
-        return ["* Worse than the best by more than luck, allowing for the best having been picked."]
+        return ["* Really worse than the best, allowing for the best having been picked."]
     has_rivals = len(marks) > len(_by_dataset(records))
     return ["No learner is worse than the best by more than luck could explain."] * has_rivals
 

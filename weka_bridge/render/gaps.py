@@ -16,6 +16,7 @@ def render_description(found: Description, format: str) -> str:
     """CSV holds the table of columns alone."""
     if format == "json":
         tables = {"columns": _records(found.columns), "patterns": _records(found.patterns)}
+        tables["findings"] = [vars(finding) for finding in found.findings]
         return json.dumps(vars(found) | tables, indent=2)
     if format == "csv":
         return _csv(found.columns)
@@ -26,6 +27,10 @@ def description_grids(found: Description) -> list[Grid]:
     grids = [_column_grid(found)]
     if found.missing and len(found.patterns):
         grids.append(_pattern_grid(found))
+    if found.findings:
+        rows = [["yes" if x.acted else "no", x.text] for x in found.findings]
+        title = "What could flatter a learner, and what compare, evaluate, batch and train do"
+        grids.append(Grid(["Acted on", "Finding"], rows, 2, title))
     return grids
 
 

@@ -41,6 +41,7 @@ class Grid:
     text_columns: int = 1
     title: str = ""
     notes: Sequence[str] = field(default_factory=tuple)
+    preface: Sequence[str] = ()  # lines under the title
 
     def render(self, format: str) -> str:
         if format == "csv":
@@ -112,7 +113,8 @@ def to_text(grid: Grid) -> str:
         for row, cells in zip(rows, aligned, strict=True)
     ]
     lines.insert(1, "  ".join("-" * width for width in widths))
-    return _paragraphs(one_line(grid.title), "\n".join(lines), "\n".join(map(one_line, grid.notes)))
+    heading = "\n".join(map(one_line, (grid.title, *grid.preface)))
+    return _paragraphs(heading, "\n".join(lines), "\n".join(map(one_line, grid.notes)))
 
 
 def to_csv(rows: Iterable[Sequence[Any]]) -> str:
@@ -139,7 +141,9 @@ def to_markdown(grid: Grid) -> str:
     rule = [":--" if j < grid.text_columns else "--:" for j in range(len(grid.header))]
     rows = [[_markdown(cell) for cell in row] for row in _full_rows(grid)]
     body = "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:]))
-    return _paragraphs(_markdown(grid.title), body, *map(_markdown, grid.notes))
+    return _paragraphs(
+        *map(_markdown, (grid.title, *grid.preface)), body, *map(_markdown, grid.notes)
+    )
 
 
 def latex_text(text: str) -> str:
@@ -179,7 +183,8 @@ def to_latex(grid: Grid) -> str:
     size = len(grid.rows)
     pages = max(math.ceil(size / LATEX_ROWS), 1)
     parts = [tabular(grid.rows[k * size // pages : (k + 1) * size // pages]) for k in range(pages)]
-    comments = "".join(f"% {one_line(text)}\n" for text in (grid.title, *grid.notes) if text)
+    texts = grid.title, *grid.preface, *grid.notes
+    comments = "".join(f"% {one_line(text)}\n" for text in texts if text)
     return comments + "\n".join(parts)
 
 

@@ -3,8 +3,9 @@
 import glob
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,13 @@ from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.dataset import Dataset
 from weka_bridge.files.data_files import is_in_memory
 from weka_bridge.files.sources import read_all, with_distinct_names
+from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import find_measure
-from weka_bridge.run.design import Masking
+from weka_bridge.run.design import Fold, Masking, make_folds
 from weka_bridge.run.pool import check_limits
 from weka_bridge.study.study_file import (
     DATASET_KEYS,
+    FOR_ALL_DATASETS,
     MISSING_KEYS,
     NUMBER,
     STUDY_KEYS,
@@ -51,13 +54,29 @@ class Study:
     def n_jobs(self) -> int:
         return len(self.datasets) * len(self.maskings) * len(self.learners) * self.runs * self.folds
 
+    def folds_of(self, dataset: int, condition: int, run: int) -> Iterator[Fold]:
+        return make_folds(
+            self.datasets[dataset],
+            self.maskings[condition],
+            folds=self.folds,
+            seed=self.seed + run - 1,
+            mask_seed=self.mask_seed + run - 1,
+            percent=self.split,
+        )
 
-def load_study(source: str | os.PathLike[str] | Mapping[str, Any]) -> Study:
+    def check_designs(self) -> None:
+        """Raise if some data set cannot be split or masked as asked."""
+        for dataset, condition in product(range(len(self.datasets)), range(len(self.maskings))):
+            self.folds_of(dataset, condition, run=1)
+
+
+def load_study(source: str | os.PathLike[str] | Mapping[str, Any], as_is: bool = False) -> Study:
     """From a file, or from a mapping with the same keys, which may hold Datasets and estimators."""
     if isinstance(source, Mapping):
-        return _Reader(StudyFile(Path("study"), "")).study(dict(source))
-    file, settings = read_study_file(Path(source))
-    return _Reader(file).study(settings)
+        file, settings = StudyFile(Path("study"), ""), dict(source)
+    else:
+        file, settings = read_study_file(Path(source))
+    return _Reader(file).study(settings | {"as_is": True} if as_is else settings)
 
 
 @dataclass(frozen=True)
@@ -89,7 +108,10 @@ class _Reader:
             names = [learner.name for learner in learners]
             written = settings.get("baseline") or names[0]
             baseline = names[position_in_study(written, names, "learner")]
-        datasets = [data for entry in settings["datasets"] for data in self._datasets(entry)]
+        common = {key: settings[key] for key in FOR_ALL_DATASETS if key in settings}
+        datasets = [
+            data for entry in settings["datasets"] for data in self._datasets(entry, common, metric)
+        ]
         study = Study(
             settings.get("title", self.file.path.stem),
             with_distinct_names(datasets),
@@ -121,16 +143,15 @@ class _Reader:
                         resolve_learners([entry], self.file.path.parent)
                 raise
 
-    def _datasets(self, entry: Any) -> list[Dataset]:
-        given = dict(entry) if isinstance(entry, dict) else {"path": entry}
+    def _datasets(self, entry: Any, common: dict[str, Any], metric: str) -> list[Dataset]:
+        given = common | (entry if isinstance(entry, dict) else {"path": entry})
         in_memory = given.pop("path") if is_in_memory(given.get("path")) else None
         reading = self.file.checked(given, DATASET_KEYS, ("path",) if in_memory is None else ())
         written, name = reading.pop("path", "datasets"), reading.pop("name", None)
         with self.file.about(written):
             sources = self._sources(written) if in_memory is None else [in_memory]
             found = read_all(sources, class_column=reading.pop("class", None), **reading)
-            for data in found:
-                data.target()
+            found = [guarded(data, metric, doubts=True) for data in found]
         return [replace(data, name=name or data.name) for data in found]
 
     def _sources(self, written: str) -> list[Any]:

@@ -42,7 +42,10 @@ DATASET_KEYS: dict[str, Any] = {"path": str, "name": str, "class": (str, int)} |
     for option in fields(ReadOptions)
     if option.name != "class_column"
 }
-DATASET_KEYS |= {"skip_rows": (str, int), "group": (str, int)}
+DATASET_KEYS |= dict.fromkeys(("skip_rows", "group", "positive"), (str, int))
+DATASET_KEYS |= {"threshold": NUMBER}
+FOR_ALL_DATASETS = ("as_is", "group", "use", "positive", "threshold")  # unless an entry has its own
+STUDY_KEYS |= {key: DATASET_KEYS[key] for key in FOR_ALL_DATASETS}
 _KINDS = {
     str: "a text in quotes",
     int: "a whole number",

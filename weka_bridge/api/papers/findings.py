@@ -76,7 +76,7 @@ class Lab:
         `datasets` may hold Datasets, and `learners` (name, estimator) pairs.
         """
         return batch(
-            {"title": name, **settings},
+            {"title": name, "as_is": True, **settings},
             self.folder / name,
             n_jobs=self.n_jobs,
             exports=self.keeps_reports,

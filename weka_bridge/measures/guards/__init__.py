@@ -43,7 +43,9 @@ def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> 
             check.doubt_columns()
     findings = check.findings + (check.doubts if doubts else [])
     ignored = tuple(sorted({*data.ignored, *check.left_out}))
-    return replace(data, ignored=ignored, findings=tuple(findings), groups=check.groups, positive=positive)
+    return replace(
+        data, ignored=ignored, findings=tuple(findings), groups=check.groups, positive=positive
+    )
 
 
 class _Check:
@@ -55,7 +57,7 @@ class _Check:
         for j in self.used & {*data.ignored, data.class_position}:
             role = "the class" if j == data.class_position else "ignored"
             raise UsageError(f"{data.attributes[j].name!r} is {role}, so --use cannot name it.")
-        by_column = np.asfortranarray(data.values).T
+        by_column = np.asfortranarray(data.with_gaps().values).T
         self.columns = {
             j: Cells(attribute, by_column[j])
             for j, attribute in enumerate(data.attributes)

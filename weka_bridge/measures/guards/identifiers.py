@@ -65,7 +65,7 @@ def _expected_ties(distinct: Floats) -> float:
 def copies_class(cells: Cells, classes: Ints, n_columns: int) -> bool:
     """Whether it is the class in other words, in nearly every row, and not by chance."""
     sizes = np.bincount(classes[classes >= 0])
-    first = cells.values[:4 * len(sizes)][classes[:4 * len(sizes)] >= 0]
+    first = cells.values[: 4 * len(sizes)][classes[: 4 * len(sizes)] >= 0]
     if len(np.unique(first)) > len(sizes) + 1:  # quickly, for most columns of numbers
         return False
     both = (classes >= 0) & np.isfinite(cells.values)

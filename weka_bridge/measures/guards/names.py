@@ -6,7 +6,7 @@ _BEINGS = (
     "patient|pat|pt|subject|subj|participant|person|individual|indiv|respondent|speaker|writer|user"
     "|customer|cust|client|student|pupil|employee|member|child|donor|animal|mouse|rat|household"
 )
-_RECORDS = "record|rec|row|case|sample|serial|study|obs|account|order|ticket|item|instance|entry|s|sl"
+_RECORDS = "record|rec|row|case|sample|serial|study|obs|account|order|ticket|item|entry|s|sl"
 _NUMBER = "id|no|nr|nbr|num|number|code|key|name|identifier"
 _SUBJECT = re.compile(rf"({_BEINGS}) ?({_NUMBER})?|.* ({_BEINGS}) ?({_NUMBER})|mrn|u?subjid|pid")
 _IDENTIFIER = re.compile(
