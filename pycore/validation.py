@@ -1,5 +1,6 @@
 """Users' DataFrames and arrays to `Table` and `Target`, and back."""
 
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ def to_table(X: Any) -> Table:
         if not X.columns.is_unique:
             twice = X.columns[X.columns.duplicated()][0]
             raise Refusal(f"Two columns are named {twice!r}. Rename one.")
-        named = [(str(name), series.array) for name, series in X.items()]
+        named = [(str(name), _cells(series)) for name, series in X.items()]
     else:
         X = _as_matrix(X)
         if X.dtype.kind in "fiu":
@@ -30,14 +31,12 @@ def to_table(X: Any) -> Table:
     values = np.empty((len(named), len(X)))
     columns = []
     for j, (name, cells) in enumerate(named):
-        column, values[j] = _read_column(name, cells)
+        column, read = _read_column(name, cells)
+        if column.labels is not None:
+            read = np.append(np.arange(len(column.labels)), np.nan).take(read)  # -1 is the last
         columns.append(column)
-    table = Table(tuple(columns), values.T)
-    if table.nominal.any():
-        is_gap = values == -1
-        is_gap[~table.nominal] = False
-        np.putmask(values, is_gap, np.nan)
-    return table
+        values[j] = read
+    return Table(tuple(columns), values.T)
 
 
 def match_columns(table: Table, columns: tuple[Column, ...], *, by_name: bool) -> Table:
@@ -97,9 +96,15 @@ def to_frame(table: Table, index: Any = None) -> pd.DataFrame:
 
 def _write_column(column: Column, values: Floats) -> Any:
     if column.labels is not None:
-        codes = np.nan_to_num(values, nan=-1).astype(np.intp)
-        return pd.Categorical.from_codes(codes, categories=list(column.labels))
+        dtype = _categories(*column.labels)
+        return pd.Categorical.from_codes(np.fmax(values, -1).astype(np.int32), dtype=dtype)
     return values.round().astype("datetime64[ms]") if column.is_date else values
+
+
+@lru_cache(maxsize=64, typed=True)
+def _categories(*labels: Any) -> pd.CategoricalDtype:
+    """Making one takes longer than filling thousands of rows."""
+    return pd.CategoricalDtype(list(labels))
 
 
 def _without_coercion(cells: Any) -> Any:
@@ -107,6 +112,11 @@ def _without_coercion(cells: Any) -> Any:
     if isinstance(cells, list | tuple) and np.asarray(cells).dtype.kind in "US":
         return np.array(cells, dtype=object)
     return cells
+
+
+def _cells(series: pd.Series) -> Any:
+    is_plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "fiu"
+    return series.to_numpy() if is_plain else series.array
 
 
 def _as_matrix(X: Any) -> np.ndarray:
@@ -149,7 +159,7 @@ def _factorize(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _floats(cells: Any) -> Floats:
     if isinstance(cells, np.ndarray):
-        return cells.astype(np.float64)
+        return cells.astype(np.float64, copy=False)
     return cells.to_numpy(dtype=np.float64, na_value=np.nan)
 
 

@@ -127,23 +127,27 @@ def fill_gaps(values: Floats, fills: Floats) -> Floats:
 
 def means_and_modes(table: Table, weights: Floats) -> Floats:
     """Each numeric column's weighted mean and each nominal one's mode; NaN if it is empty."""
-    result = np.empty(len(table.columns))
-    numbers = table.values[:, ~table.nominal]
-    shares = weights[:, None] * ~np.isnan(numbers)
-    with np.errstate(invalid="ignore", over="ignore"):
-        shares /= shares.sum(axis=0)  # first, so that the sum of huge values cannot overflow
-        means = (shares * fill_gaps(numbers, np.zeros(1))).sum(axis=0)
-    # Rounding must not give a constant column a second value.
-    result[~table.nominal] = means.clip(np.fmin.reduce(numbers), np.fmax.reduce(numbers))
-    slots = np.fmax(table.values[:, table.nominal].T + 1, 0).astype(np.intp)  # 0 is a gap
-    for j, cells in zip(np.flatnonzero(table.nominal), slots, strict=True):
-        tally = np.bincount(cells, weights)[1:]
-        result[j] = tally.argmax() if tally.any() else np.nan
+    result, is_even = np.full(len(table.columns), np.nan), weights.min() == weights.max() > 0
+    # Powers of two lose nothing, and keep the sum of huge values from overflowing.
+    shares = np.ldexp(weights, -np.frexp(weights.sum())[1])
+    for j, cells in enumerate(np.asfortranarray(table.values).T):
+        if table.nominal[j]:
+            slots = np.fmin(cells, table.levels[j]).astype(np.intp)  # gaps come last
+            tally = np.bincount(slots, None if is_even else weights)[: table.levels[j]]
+            result[j] = tally.argmax() if tally.any() else np.nan
+            continue
+        known = ~np.isnan(cells)
+        if total := np.count_nonzero(known) * shares[0] if is_even else shares @ known:
+            # Measured from the lowest, a gap adds nothing and a constant column stays exact.
+            low = np.fmin.reduce(cells) / 2
+            above = np.fmax(cells / 2 - low, 0)
+            result[j] = (low + shares @ above / total) * 2
     return result
 
 
 def _in_the_form_of(X: Any, table: Table) -> Any:
     if not isinstance(X, pd.DataFrame):
         return to_frame(table).to_numpy(dtype=object) if table.nominal.any() else table.values
-    own_name = {str(name): name for name in X.columns}
-    return to_frame(table, X.index).rename(columns=own_name)
+    frame = to_frame(table, X.index)
+    own_name = {str(name): name for name in X.columns.tolist() if not isinstance(name, str)}
+    return frame.rename(columns=own_name) if own_name else frame

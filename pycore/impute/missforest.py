@@ -151,7 +151,7 @@ class MissForest(RandomChain):
             pool = pool.repeat(np.ceil(POOL * weights / weights.mean()).astype(np.intp))
         least = 1 if n_labels else self.min_samples_leaf
         n_tries = min(math.isqrt(len(self.modelled_)), len(candidates))
-        roots = np.empty(self.n_estimators, np.intp)
+        roots = np.empty(int(self.n_estimators), np.intp)
         leaves = np.empty(len(roots) * (len(known) // least + 1))
         nodes = np.empty((2 * len(leaves), 2), np.int32)
         n_nodes, n_leaves = _kernels.grow(

@@ -66,7 +66,7 @@ class MCV(TableImputer):
     stored = Stored("modes_")
 
     def _fit(self, table: Table, target: Target) -> None:
-        self.modes_ = _modes(table, target.weights)
+        self.modes_ = _modes(table, target.weights, self.typical_)
 
     def _fill(self, table: Table) -> Floats:
         return self.modes_
@@ -89,7 +89,8 @@ class MCVRC(MCV):
         fills = np.full(table.values.shape, np.nan)
         for code in np.unique(target.codes[target.codes >= 0]):
             rows = target.codes == code
-            fills[rows] = _modes(table.take(rows), target.weights[rows])
+            members, weights = table.take(rows), target.weights[rows]
+            fills[rows] = _modes(members, weights, means_and_modes(members, weights))
         return fill_gaps(fills, self.modes_)
 
 
@@ -126,12 +127,22 @@ class Indicator(MI):
         return [names[j] + suffix for j in self.flagged_]
 
 
-def _modes(table: Table, weights: Floats) -> Floats:
-    """Each column's mode; the mean for numbers that never repeat; NaN if it is empty."""
-    modes = means_and_modes(table, weights)
+def _modes(table: Table, weights: Floats, otherwise: Floats) -> Floats:
+    """The mode of each numeric column in which a value repeats."""
+    modes, is_even = otherwise.copy(), weights.min() == weights.max() > 0
     for j in np.flatnonzero(~table.nominal):
-        observed = ~np.isnan(table.values[:, j]) & (weights > 0)
-        distinct, position = np.unique(table.values[observed, j], return_inverse=True)
-        if len(distinct) < len(position):
-            modes[j] = distinct[np.bincount(position, weights[observed]).argmax()]
+        cells = table.values[:, j]
+        if is_even:
+            ordered = np.sort(cells)
+        else:
+            order = np.flatnonzero(weights > 0)[cells[weights > 0].argsort()]
+            ordered = cells[order]
+        ordered = ordered[: ordered.searchsorted(np.nan)]
+        starts = np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
+        if len(starts) < len(ordered):
+            if is_even:
+                tally = np.append(starts[1:], len(ordered)) - starts
+            else:
+                tally = np.add.reduceat(weights[order[: len(ordered)]], starts)
+            modes[j] = ordered[starts[tally.argmax()]]
     return modes

@@ -42,6 +42,17 @@ def _add_shared(
 
 
 @kernel
+def _admit(distance: float, best: Floats) -> None:
+    """Keep in `best`, which is sorted, the smallest distances so far."""
+    slot = len(best) - 1
+    if distance < best[slot]:
+        while slot and best[slot - 1] > distance:
+            best[slot] = best[slot - 1]
+            slot -= 1
+        best[slot] = distance
+
+
+@kernel
 def _nearest(distances: Floats, cells: Floats, best: Floats, found: Ints) -> int:
     """Put in `found` the len(best) nearest rows with an observed cell, and all tied with them."""
     for slot in range(len(best)):
@@ -51,13 +62,8 @@ def _nearest(distances: Floats, cells: Floats, best: Floats, found: Ints) -> int
         if distances[i] <= limit and not np.isnan(cells[i]):
             found[candidates] = i
             candidates += 1
-            slot = len(best) - 1
-            if distances[i] < best[slot]:
-                while slot and best[slot - 1] > distances[i]:
-                    best[slot] = best[slot - 1]
-                    slot -= 1
-                best[slot] = distances[i]
-                limit = best[-1] + TIE
+            _admit(distances[i], best)
+            limit = best[-1] + TIE
     count = 0
     for candidate in range(candidates):
         found[count] = found[candidate]
@@ -101,30 +107,78 @@ def add_votes(
             votes[row, codes[found[position]]] += weights[found[position]]
 
 
+@kernel
+def _add_bounds(
+    bounds: Floats, shared: Floats, low: Floats, high: Floats, value: float, is_nominal: bool
+) -> None:
+    """`_add_shared` for blocks of rows: the least that the feature adds, and the most shared."""
+    cap = 1.0 if is_nominal else np.inf
+    for block in range(len(bounds)):
+        is_held = low[block] <= high[block]
+        outside = max(low[block] - value, value - high[block], 0.0)
+        bounds[block] += min(outside * outside, cap) if is_held else 0.0
+        shared[block] += 1.0 if is_held else 0.0
+
+
+@kernel
+def _candidates(
+    query: Floats, points: Floats, levels: Ints, edges: Ints, low: Floats, high: Floats,
+    best: Floats, found: Ints, distances: Floats,
+) -> int:  # fmt: skip
+    """List in `found` the rows that may be among the nearest for some gap of the query.
+
+    `best` gets each gap's smallest distances. A block that cannot hold so near a row is skipped.
+    """
+    gaps, known = np.flatnonzero(np.isnan(query)), np.flatnonzero(~np.isnan(query))
+    bounds, most_shared = np.zeros(len(edges) - 1), np.zeros(len(edges) - 1)
+    for j in known:
+        _add_bounds(bounds, most_shared, low[j], high[j], query[j], levels[j] > 0)
+    sums, shared = np.empty(len(found)), np.empty(len(found))
+    best.fill(np.inf)
+    limit, count = np.inf, 0
+    for turn in range(2 * len(bounds)):  # first the blocks that surround the query
+        block, is_first_pass = turn % len(bounds), turn < len(bounds)
+        if (bounds[block] == 0) != is_first_pass or not most_shared[block]:
+            continue
+        if bounds[block] > (limit + TIE) * most_shared[block]:
+            continue
+        start, size = edges[block], edges[block + 1] - edges[block]
+        sums[:size] = shared[:size] = 0.0
+        for j in known:
+            _add_shared(sums, shared, points[j][start : start + size], query[j], levels[j] > 0)
+        for i in range(size):
+            if shared[i] and sums[i] <= (limit + TIE) * shared[i]:
+                found[count], distances[count], limit = start + i, sums[i] / shared[i], 0.0
+                for j in gaps:
+                    if not np.isnan(points[j, start + i]):
+                        _admit(distances[count], best[j])
+                    limit = max(limit, best[j, -1] + TIE)
+                count += 1
+    return count
+
+
 @kernel(boundscheck=True)
 def fill_from_neighbours(
-    fills: Floats, queries: Floats, points: Floats, levels: Ints, weights: Floats, k: int
-) -> None:
-    """Put in `fills`, for each gap of `queries`, its neighbours' mean or most common label."""
+    fills: Floats, queries: Floats, points: Floats, levels: Ints, weights: Floats, k: int,
+    edges: Ints, low: Floats, high: Floats,
+) -> None:  # fmt: skip
+    """Put in `fills`, for each gap of `queries`, its neighbours' mean or most common label.
+
+    The points lie in blocks that part at `edges`. `low` and `high` are (features, blocks).
+    """
     n_features, n_points = points.shape
-    distances, shared, found = np.empty(n_points), np.empty(n_points), np.empty(n_points, np.intp)
-    best = np.empty(max(1, min(k, n_points)))
+    distances, found = np.empty(n_points), np.empty(n_points, np.intp)
+    best = np.empty((n_features, max(1, min(k, n_points))))
     for row in range(len(queries)):
-        distances.fill(0.0)
-        shared.fill(0.0)
-        for j in range(n_features):
-            if not np.isnan(queries[row, j]):
-                _add_shared(distances, shared, points[j], queries[row, j], levels[j] > 0)
-        for i in range(n_points):
-            distances[i] = distances[i] / shared[i] if shared[i] else np.nan
-        for j in range(n_features):
-            count = _nearest(distances, points[j], best, found) if np.isnan(queries[row, j]) else 0
-            if not count:
-                continue
+        count = _candidates(queries[row], points, levels, edges, low, high, best, found, distances)
+        for j in np.flatnonzero(np.isnan(queries[row])):
             tally, total, mass = np.zeros(levels[j]), 0.0, 0.0
-            for i in found[:count]:
-                total += weights[i] * points[j, i]
-                mass += weights[i]
-                if levels[j]:
-                    tally[int(points[j, i])] += weights[i]
-            fills[row, j] = tally.argmax() if levels[j] else total / mass
+            for position in range(count):
+                i = found[position]
+                if distances[position] <= best[j, -1] + TIE and not np.isnan(points[j, i]):
+                    total += weights[i] * points[j, i]
+                    mass += weights[i]
+                    if levels[j]:
+                        tally[int(points[j, i])] += weights[i]
+            if mass:
+                fills[row, j] = tally.argmax() if levels[j] else total / mass

@@ -9,6 +9,8 @@ from pycore.neighbours import _kernels
 from pycore.schema import Floats, Ints, Table, Target
 
 STEPS_PER_CALL = 200_000_000  # a fraction of a second, so that Ctrl-C is heard
+ROWS_IN_BLOCK = 128
+WORTH_SORTING = 500  # queries
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,9 +43,9 @@ class Neighbourhood:
         """Each class's share of each query's neighbours, of shape (rows, classes)."""
         queries, points = np.ascontiguousarray(queries), np.ascontiguousarray(self.points)
         votes = np.zeros((len(queries), self.n_classes))
-        for block in self._blocks(len(queries)):
+        for part in self._batches(len(queries)):
             _kernels.add_votes(
-                votes[block], queries[block], points, self.levels > 0, self.codes, self.weights, k
+                votes[part], queries[part], points, self.levels > 0, self.codes, self.weights, k
             )
         return votes / votes.sum(axis=1, keepdims=True)
 
@@ -52,14 +54,41 @@ class Neighbourhood:
 
         Rows are compared on the features that both observe. NaN where no row shares any.
         """
-        queries, points = np.ascontiguousarray(queries), np.ascontiguousarray(self.points)
-        fills = np.full(queries.shape, np.nan)
-        for block in self._blocks(len(queries)):
+        queries, fills = np.ascontiguousarray(queries), np.full(queries.shape, np.nan)
+        size = ROWS_IN_BLOCK if len(queries) >= WORTH_SORTING else len(self.weights)
+        blocks = list(_alike(self.points, np.arange(len(self.weights)), size))
+        order, edges = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
+        points, weights = self.points.take(order, axis=1), self.weights[order]
+        # A row with a gap adds nothing to the distance; with no cell at all, low is above high.
+        is_empty = np.logical_and.reduceat(np.isnan(points), edges[:-1], axis=1)
+        low, high = (
+            np.where(is_empty, -far, np.nan_to_num(ends.reduceat(points, edges[:-1], 1), nan=far))
+            for ends, far in ((np.minimum, -1e150), (np.maximum, 1e150))
+        )
+        for part in self._batches(len(queries)):
             _kernels.fill_from_neighbours(
-                fills[block], queries[block], points, self.levels, self.weights, k
+                fills[part], queries[part], points, self.levels, weights, k, edges, low, high
             )
         return fills
 
-    def _blocks(self, n_queries: int) -> Iterator[slice]:
+    def _batches(self, n_queries: int) -> Iterator[slice]:
         step = STEPS_PER_CALL // (self.points.size + 1) + 1
         return (slice(start, start + step) for start in range(0, n_queries, step))
+
+
+def _alike(points: Floats, rows: Ints, size: int) -> Iterator[Ints]:
+    """Part the rows into blocks of like ones, along the features that vary most."""
+    waiting = [rows]
+    while waiting:
+        rows, side = waiting.pop(), None
+        if len(rows) > size and len(points):
+            sample = points[:, rows[:: len(rows) // size]]
+            counts = (~np.isnan(sample)).sum(axis=1).clip(min=1)
+            means = np.nansum(sample, axis=1) / counts
+            j = np.nansum((sample - means[:, None]).clip(-1, 1) ** 2, axis=1).argmax()
+            gaps = np.isnan(cells := points[j, rows])
+            side = gaps if gaps.any() else cells <= means[j]
+        if side is None or side.all() or not side.any():
+            yield rows
+        else:
+            waiting += [rows[side], rows[~side]]

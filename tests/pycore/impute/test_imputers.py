@@ -11,6 +11,7 @@ from pycore import CCMVI, KNNI, MCV, MCVRC, MI, MICE, Indicator, Iterative, Miss
 from pycore.impute.base import fill_gaps
 from pycore.impute.scoring import score_fills
 from pycore.missingness import Mask
+from pycore.neighbours import search
 from pycore.validation import to_table, to_target
 from tests.reference.mixed_tables import mixed_table
 from tests.reference.vdt import knn_fills
@@ -46,8 +47,11 @@ def test_knni_equals_scikit_learns_on_scaled_numbers():
     np.testing.assert_allclose(KNNI().fit(X[:200]).transform(X), expected, atol=1e-9)
 
 
+@pytest.mark.parametrize("rows_in_block", [3, 128])
 @pytest.mark.parametrize("seed", range(16))
-def test_knni_equals_the_literal_version(seed):
+def test_knni_equals_the_literal_version(seed, rows_in_block, monkeypatch):
+    monkeypatch.setattr(search, "WORTH_SORTING", 0)
+    monkeypatch.setattr(search, "ROWS_IN_BLOCK", rows_in_block)
     table, target, new = mixed_table(seed, rows=50)
     imputer = KNNI(3).fit_table(table, target)
     cells = imputer._hide_unseen(new).values
