@@ -10,7 +10,6 @@ from pathlib import Path
 
 from weka_bridge import InputError
 from weka_bridge.study.definition import load_study
-from weka_bridge.study.plan import check_designs
 
 SAMPLE = """title = "t"
 datasets = ["weather", {path = "iris", class = "last", ignore = [1], name = "x"}]
@@ -54,7 +53,7 @@ def main() -> None:
         while time.monotonic() < deadline:
             path.write_text(text := mutant(draw), encoding="utf-8")
             try:
-                check_designs(load_study(path))
+                load_study(path).check_designs()
                 counts["accepted"] += 1
             except InputError:
                 counts["refused"] += 1

@@ -27,17 +27,19 @@ def batch(
     n_jobs: int | None = None,
     scheduler: str | None = None,
     time_limit: float | None = None,
+    as_is: bool = False,
     exports: bool = True,
     progress: Progress = silent,
 ) -> Results:
     """Run the jobs that `output` lacks, then write the report there unless `exports` is off.
 
-    `study` is a TOML file, or a mapping with the same keys.
+    `study` is a TOML file, or a mapping with the same keys. `as_is` turns the guards off.
     """
     check_limits(n_jobs, time_limit)
-    loaded = load_study(study)
+    loaded = load_study(study, as_is)
     for data in loaded.datasets:
-        note(*(f"{data.name}: {text}" for text in data.learning_notes()))
+        done = [finding.text for finding in data.findings if finding.acted]
+        note(*(f"{data.name}: {text}" for text in (*data.learning_notes(), *done)))
     loaded = replace(loaded, time_limit=time_limit or loaded.time_limit)
     with finished(loaded, Path(output), n_jobs, scheduler, exports, progress) as (results, _):
         return results
@@ -53,7 +55,7 @@ def finished(
     progress: Progress,
 ) -> Iterator[tuple[Results, store.Store]]:
     """The study's results once its jobs have run, and its store, which is still open."""
-    plan.check_designs(study)
+    study.check_designs()
     _check_folder(folder, study)
 
     def run(

@@ -18,6 +18,9 @@ def batch(
         str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")
     ] = None,
     time_limit: options.TimeLimit = None,
+    as_is: Annotated[
+        bool, typer.Option("--as-is", help="No guards: take every data set as Weka would.")
+    ] = False,
 ) -> None:
     """Run a study: data sets x missingness x learners x runs x folds. Run it again to resume."""
     from weka_bridge.api.batch import batch
@@ -31,6 +34,7 @@ def batch(
                 n_jobs=jobs,
                 scheduler=scheduler,
                 time_limit=time_limit,
+                as_is=as_is,
                 progress=progress,
             )
     except KeyboardInterrupt:

@@ -11,19 +11,13 @@ import numpy as np
 from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
 from weka_bridge.measures.gap_map import GapMap
-from weka_bridge.run.design import Fold, make_folds
+from weka_bridge.run.design import Fold
 from weka_bridge.run.job import Job
 from weka_bridge.study.definition import Study
 from weka_bridge.study.fingerprint import digest, learner_key, versions
 from weka_bridge.study.importance import Shuffling
 from weka_bridge.study.store import Store
 from weka_bridge.study.treatments import FoldWork, Hidden, Stages, stages_of
-
-
-def check_designs(study: Study) -> None:
-    """Raise if some data set cannot be split or masked as asked."""
-    for dataset, condition in product(range(len(study.datasets)), range(len(study.maskings))):
-        _folds(study, dataset, condition, run=1)
 
 
 def write_plan(study: Study, store: Store) -> None:
@@ -35,7 +29,7 @@ def write_plan(study: Study, store: Store) -> None:
     achieved = np.zeros((len(study.datasets), len(study.maskings)))
     with store.new_plan():
         for (d, c), run in product(np.ndindex(achieved.shape), range(1, study.runs + 1)):
-            for number, fold in enumerate(_folds(study, d, c, run), start=1):
+            for number, fold in enumerate(study.folds_of(d, c, run), start=1):
                 key = _fold_key(fold)
                 # An imputer's score depends on the true cells too.
                 truth = [cells[d]] * blanks_test_rows(study, c)
@@ -65,7 +59,7 @@ def work_for(
     for (dataset, condition, run), rows in groupby(unfinished, key=lambda row: row[:3]):
         wanted = {number: list(group) for number, group in groupby(rows, key=lambda row: row[3])}
         hidden = Hidden(study.datasets[dataset]) if blanks_test_rows(study, condition) else None
-        for number, fold in enumerate(_folds(study, dataset, condition, run), start=1):
+        for number, fold in enumerate(study.folds_of(dataset, condition, run), start=1):
             if learners := [(key, study.learners[n]) for *_, n, key in wanted.get(number, ())]:
                 yield FoldWork(fold, learners, hidden)
 
@@ -77,7 +71,7 @@ def shuffle_jobs(study: Study, store: Store, learner: int) -> tuple[int, Iterato
     of_learner = learner_key(chosen)
 
     def stacked() -> Iterator[tuple[str, Fold]]:
-        for fold in _folds(study, 0, 0, run=1):
+        for fold in study.folds_of(0, 0, run=1):
             if (fold.truth.actual >= 0).any():
                 yield _fold_key(tall := shuffling.stacked(fold)), tall
 
@@ -91,17 +85,6 @@ def shuffle_jobs(study: Study, store: Store, learner: int) -> tuple[int, Iterato
         (digest(key, of_learner), fold.job(chosen)) for key, fold in compress(stacked(), lacking)
     )
     return sum(lacking), jobs
-
-
-def _folds(study: Study, dataset: int, condition: int, run: int) -> Iterator[Fold]:
-    return make_folds(
-        study.datasets[dataset],
-        study.maskings[condition],
-        folds=study.folds,
-        seed=study.seed + run - 1,
-        mask_seed=study.mask_seed + run - 1,
-        percent=study.split,
-    )
 
 
 def _fold_key(fold: Fold) -> str:
