@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import sklearn
 from scipy.special import softmax
 
 from pycore.base import ModelSize, TableClassifier
@@ -15,6 +16,7 @@ from pycore.trees._kernels import AT_MOST
 from pycore.trees.arrays import MAX_LABELS, Tree, Trees
 
 MAX_CLASSES = 1000  # each has trees of its own
+CHECKED_ROWS = 100  # on which the copied trees must predict as scikit-learn does
 
 
 class BoostedTrees(TableClassifier):
@@ -88,11 +90,25 @@ class BoostedTrees(TableClassifier):
             **self.get_params(),
         )
         booster.fit(cells, target.codes, target.weights if target.is_weighted else None)
-        self.baseline_ = booster._baseline_prediction[0]
-        self.trees_ = [
-            Trees.join(map(_export, of_class))
-            for of_class in zip(*booster._predictors, strict=True)
-        ]
+        if not self._copy_trees(booster, table.take(slice(CHECKED_ROWS))):
+            raise Refusal(
+                f"scikit-learn {sklearn.__version__} keeps its boosted trees in a form that this "
+                "release cannot read. Upgrade weka-bridge, or install scikit-learn 1.9."
+            )
+
+    def _copy_trees(self, booster: Any, rows: Table) -> bool:
+        """Whether it worked. With `_export`, it is all that reads scikit-learn's private parts."""
+        theirs = booster.predict_proba(self._cells(rows))
+        try:
+            self.baseline_ = booster._baseline_prediction[0]
+            self.trees_ = [
+                Trees.join(map(_export, of_class))
+                for of_class in zip(*booster._predictors, strict=True)
+            ]
+            ours = self._distribution(rows)[:, self.present_]
+        except (AttributeError, LookupError, TypeError, ValueError):  # a missing field is the last
+            return False
+        return len(self.present_) == 1 or np.allclose(ours, theirs, atol=1e-6)
 
     def _cells(self, table: Table) -> Floats:
         cells = table.values[:, self.used_columns_]
@@ -116,6 +132,14 @@ class BoostedTrees(TableClassifier):
 
     def size(self) -> ModelSize:
         return ModelSize(sum(len(trees.joined.nodes) for trees in self.trees_), "nodes")
+
+    def notes(self) -> list[str]:
+        if len(self.present_) == 1 or any(len(t.joined.nodes) > len(t) for t in self.trees_):
+            return []
+        return [
+            "The boosted trees made no split, so every row gets the most common class. A leaf "
+            f"needs {self.min_samples_leaf} rows; on a small table, lower min_samples_leaf."
+        ]
 
     def describe(self) -> str:
         rounds, nodes = self.n_iter_, self.size().amount

@@ -8,16 +8,18 @@ from pycore.base import ModelSize, TableClassifier
 from pycore.foreign import one_hot
 from pycore.options import COUNT, SHORT_SEED, OptionRules
 from pycore.schema import Floats, Table, Target
-from pycore.stored import Stored
+from pycore.stored import Stored, added
 from pycore.trees.arrays import Tree, Trees
 
 LARGEST = 1e30  # scikit-learn adds cells up in single precision
+RESOLUTION = 1e-7  # it does not split between values that are closer
 
 
 class Forest(TableClassifier):
     """scikit-learn's RandomForestClassifier. Each split learns which way gaps go.
 
-    A nominal column becomes a 0/1 column per label.
+    A nominal column becomes a 0/1 column per label. A numeric one whose values scikit-learn
+    would blur, in single precision, becomes their ranks.
 
     Parameters
     ----------
@@ -35,7 +37,7 @@ class Forest(TableClassifier):
     """
 
     option_rules = OptionRules(n_estimators=COUNT, min_samples_leaf=COUNT, random_state=SHORT_SEED)
-    stored = Stored("present_ trees_")
+    stored = Stored("present_ trees_ rank_cuts_", {2: added(rank_cuts_={})})
 
     def __init__(
         self, n_estimators: int = 100, min_samples_leaf: int = 1, random_state: int = 0
@@ -47,14 +49,27 @@ class Forest(TableClassifier):
     def _fit(self, table: Table, target: Target) -> None:
         from sklearn.ensemble import RandomForestClassifier
 
+        self.rank_cuts_ = {}
+        for j in np.flatnonzero(~table.nominal).tolist():
+            values = np.unique(table.values[~np.isnan(table.values[:, j]), j])
+            if 10 * (np.diff(_single(values)) <= RESOLUTION).sum() > len(values):
+                self.rank_cuts_[j] = values[:-1] / 2 + values[1:] / 2
         forest = RandomForestClassifier(**self.get_params())
-        forest.fit(_cells(table), target.codes, target.weights if target.is_weighted else None)
+        weights = target.weights if target.is_weighted else None
+        forest.fit(self._cells(table), target.codes, weights)
         self.present_ = forest.classes_
         self.trees_ = Trees.join(_export(member.tree_) for member in forest.estimators_)
 
+    def _cells(self, table: Table) -> Any:
+        values = table.values.copy()
+        for j, cuts in self.rank_cuts_.items():
+            values[:, j] = np.where(np.isnan(values[:, j]), np.nan, cuts.searchsorted(values[:, j]))
+        cells = _single(one_hot(table.with_values(values)))
+        return cells if cells.size else np.zeros((len(table), 1))  # scikit-learn needs a column
+
     def _distribution(self, table: Table) -> Floats:
         result = np.zeros((len(table), len(self.class_labels_)))
-        result[:, self.present_] = self.trees_.total(_cells(table)) / len(self.trees_)
+        result[:, self.present_] = self.trees_.total(self._cells(table)) / len(self.trees_)
         return result
 
     def size(self) -> ModelSize:
@@ -64,9 +79,8 @@ class Forest(TableClassifier):
         return f"scikit-learn's random forest: {len(self.trees_)} trees, {self.size().amount} nodes"
 
 
-def _cells(table: Table) -> Any:
-    cells = one_hot(table).clip(-LARGEST, LARGEST).astype(np.float32)
-    return cells if cells.size else np.zeros((len(table), 1))  # scikit-learn needs a column
+def _single(cells: Floats) -> Any:
+    return cells.clip(-LARGEST, LARGEST).astype(np.float32)
 
 
 def _export(tree: Any) -> Tree:

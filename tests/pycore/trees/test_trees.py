@@ -6,6 +6,7 @@ import pytest
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 
 from pycore import BoostedTrees, Forest
+from pycore.errors import Refusal
 from pycore.foreign import one_hot
 from pycore.trees._kernels import AT_MOST, EQUALS, LEAF
 from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
@@ -44,6 +45,41 @@ def test_forest_predicts_as_scikit_learn_does(weighted):
     theirs = RandomForestClassifier(10, random_state=0).fit(one_hot(to_table(X)), y, weights)
     expected = theirs.predict_proba(one_hot(to_table(new)))
     np.testing.assert_allclose(ours.predict_proba(new), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("factor, shift", [(1e-9, 0), (1, 1.7e9), (1e200, 0)])
+def test_the_forest_does_not_depend_on_a_columns_unit(factor, shift):
+    x = np.random.default_rng(0).normal(size=(200, 1))
+    X, y = np.where(abs(x) > 2, np.nan, x * factor + shift), abs(x[:, 0]) > 0.7
+    assert Forest(n_estimators=10).fit(X[:100], y[:100]).score(X[100:], y[100:]) > 0.95
+
+
+def test_boosted_trees_say_when_they_made_no_split():
+    X, y = np.arange(30.0)[:, None], np.arange(30) // 10
+    assert "A leaf needs 20 rows" in BoostedTrees(max_iter=3).fit(X, y).notes()[0]
+    assert not BoostedTrees(max_iter=3, min_samples_leaf=5).fit(X, y).notes()
+
+
+def renamed(booster):
+    del booster._predictors[0][0].raw_left_cat_bitsets
+
+
+def reinterpreted(booster):
+    booster._baseline_prediction += 1
+
+
+@pytest.mark.parametrize("change", [renamed, reinterpreted])
+def test_a_scikit_learn_with_other_private_parts_is_refused(change, monkeypatch):
+    predict = HistGradientBoostingClassifier.predict_proba
+
+    def predict_then_change(booster, X):
+        chances = predict(booster, X)
+        change(booster)
+        return chances
+
+    monkeypatch.setattr(HistGradientBoostingClassifier, "predict_proba", predict_then_change)
+    with pytest.raises(Refusal, match=r"scikit-learn [\d.]+ keeps its boosted trees in a form"):
+        BoostedTrees(max_iter=2).fit(*mixed(2, 0)[:2])
 
 
 @pytest.fixture
