@@ -8,8 +8,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycore.ensemble.features import Features, Reals, informative_gaps
-from pycore.ensemble.pooling import FOLDS, SOFTENING, Fitted, Sample, deal, soften
+from pycore.ensemble.features import Features, Reals
+from pycore.ensemble.pooling import FOLDS, SOFTENING, Fitted, Sample, soften
+from pycore.folds import deal
 from pycore.schema import Bools, Floats, Ints
 from pycore.stored import Stored, added
 
@@ -41,12 +42,12 @@ class BaggedMixtures:
 
 def fit_bagged(sample: Sample, rng: np.random.Generator) -> Fitted:
     """Each mixture runs EM without one fold, scores that fold, and then takes one step on all."""
-    judged = sample.take(slice(sample.n_judged))
-    informative = informative_gaps(judged.features, judged.weighed)
+    judged, informative = sample.take(slice(sample.n_judged)), sample.evidence
     statistics = _statistics(sample.features, informative)
     sizes = np.repeat(SIZES, FOLDS)
     codes, weights = sample.codes, sample.weights.astype(np.float32)
-    left_out = np.hstack([deal(codes, rng)[:, None] == np.arange(FOLDS) for _ in SIZES])
+    deals = [deal(codes, sample.groups, FOLDS, rng) for _ in SIZES]
+    left_out = np.hstack([folds[:, None] == np.arange(FOLDS) for folds in deals])
     n_numbers = sample.features.numbers.shape[1]
     groups = np.append(sample.features.encoder.label_groups()[1], np.full(informative.sum(), 2))
     overall = _shares((weights @ statistics)[None, 3 * n_numbers : -1] + 1, groups)

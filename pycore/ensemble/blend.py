@@ -1,20 +1,32 @@
-"""The blend: the mixture ensemble's members, a forest, a kernel regression and weighted rules."""
+"""The blend: which members a table of this size gets."""
+
+from itertools import chain
 
 import numpy as np
 
-from pycore.ensemble.forest import fit_forest
-from pycore.ensemble.mixtures import MixtureEnsemble
-from pycore.ensemble.pooling import Fitted, Sample
+from pycore.ensemble import boosting
+from pycore.ensemble.additive import fit_additive
+from pycore.ensemble.bagged import fit_bagged
+from pycore.ensemble.filled import Basis, Filled
+from pycore.ensemble.forest import GapForest, fit_forest, grow_parts
+from pycore.ensemble.mixtures import MixtureEnsemble, fit_gaussian_members
+from pycore.ensemble.network import fit_networks
+from pycore.ensemble.pooling import Fitted, Sample, pooled_loss
 from pycore.ensemble.ridge import fit_ridge
-from pycore.ensemble.rules import fit_boosted, fit_rules, suits_boosting
+from pycore.trees.arrays import Tree, Trees
+
+MEDIUM_ROWS = 500  # from here on, boosting and networks earn their time
+LARGE_ROWS = 2500  # from here on, the members that remember rows must show that they do
+FOCUS = 0.6
+LEAST_GAIN, LEAST_GAIN_SHARE = 2.0, 0.003  # of the summed log loss
 
 
 class Blend(MixtureEnsemble):
-    """Mixtures, Gaussians, random trees, a kernel regression and weighted rules, pooled.
+    """Gaussians, an additive model, boosted and random trees, networks and more, pooled.
 
     Nothing needs tuning: the members are calibrated and weighted on training rows that they
-    did not see. Gaps are marginalised, and also count as evidence where they are not random.
-    With over 3,000 rows, boosted trees join in.
+    did not see. Gaps are marginalised or filled, and count as evidence where they are not random.
+    Which members take part depends on the number of rows.
 
     Parameters
     ----------
@@ -34,12 +46,32 @@ class Blend(MixtureEnsemble):
     """
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
-        members = super()._fit_members(sample, rng) | {
-            "random trees": fit_forest(sample, 0, rng),
-            "focused trees": fit_forest(sample, 0.6, rng),
-            "kernel regression": fit_ridge(sample, rng),
-            "weighted rules": fit_rules(sample),
-        }
-        if suits_boosting(sample):
-            members["boosted trees"] = fit_boosted(sample)
+        filled = Filled.of(sample)
+        basis = Basis.fit(sample, filled)
+        terms = basis.expand(sample.features, filled.vectors)
+        members = fit_gaussian_members(sample)
+        members["additive model"] = fit_additive(sample, basis, terms)
+        if len(sample) >= MEDIUM_ROWS:
+            members["networks"] = fit_networks(sample, basis, terms, rng)
+            if filled.vectors.size and sample.weighed.shape[1] <= boosting.MAX_CLASSES:
+                members["boosted trees"] = boosting.fit_boosting(sample, filled, rng)
+
+        parts = grow_parts(sample, FOCUS, rng)
+        first = next(parts)
+        if len(sample) >= LARGE_ROWS and not _would_gain(first, members, sample):
+            return members
+        members["focused trees"] = fit_forest(sample, chain([first], parts))
+        if len(sample) < LARGE_ROWS:
+            members["random trees"] = fit_forest(sample, grow_parts(sample, 0, rng))
+        members["mixtures"] = fit_bagged(sample, rng)
+        members["kernel regression"] = fit_ridge(sample, filled)
         return members
+
+
+def _would_gain(trees: list[Tree], members: dict[str, Fitted], sample: Sample) -> bool:
+    """Whether trees that grew without the first fold add to the members there."""
+    rows = np.flatnonzero(sample.folds[: sample.n_judged] == 0)
+    theirs, weighed = [scores[rows] for _, scores in members.values()], sample.weighed[rows]
+    added = GapForest(Trees.join(trees)).scores(sample.features.take(rows))
+    before, after = pooled_loss(theirs, weighed), pooled_loss([*theirs, added], weighed)
+    return before - after > max(LEAST_GAIN, LEAST_GAIN_SHARE * before)

@@ -88,15 +88,12 @@ class Discriminant:
         return soften(log_joint, self.softening)
 
 
-def fit_discriminant(
-    kind: Callable[[Sample], Discriminant], sample: Sample, rng: np.random.Generator
-) -> Fitted:
+def fit_discriminant(kind: Callable[[Sample], Discriminant], sample: Sample) -> Fitted:
     return cross_fit(
         lambda rows: kind(sample.take(rows)),
         lambda model, rows: model.scores(sample.features.take(rows)),
         sample,
         MAX_ROWS,
-        rng,
     )
 
 

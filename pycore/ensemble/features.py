@@ -7,13 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtrc, ndtri
 
-from pycore.labels import common_labels
 from pycore.schema import Bools, Floats, Ints, Table
 
-MAX_LABELS = 60  # of one column; its rarer labels count as gaps
+MAX_LABELS = 60  # a column with more keeps only those that are common; the rest count as gaps
 MAX_KNOTS = 256
 MAX_WIDTH = 2000
 FALSE_DISCOVERIES = 0.15  # the share of chance findings allowed among informative gaps
+FEW_GAPS, FEW_GAPS_SHARE = 30, 0.05  # a column with fewer than both: its gaps are no evidence
+SAME_GAPS = 0.9  # the correlation from which two columns' gaps are one event
 
 Reals = NDArray[np.floating[Any]]  # in single precision where that is enough: it halves the time
 
@@ -95,9 +96,12 @@ class Encoder:
             if not len(observed) or observed.min() == observed.max():
                 continue
             if table.nominal[j]:
-                kept = common_labels(observed, MAX_LABELS)
-                counts = np.bincount(observed.astype(np.intp))[kept]
-                labels += zip([j] * len(kept), kept, counts / counts.sum(), strict=True)
+                counts = np.bincount(observed.astype(np.intp))
+                kept = np.flatnonzero(counts)
+                if len(kept) > MAX_LABELS:
+                    kept = np.flatnonzero(counts * MAX_LABELS >= len(observed))
+                shares = counts[kept] / counts[kept].sum()
+                labels += zip([j] * len(kept), kept, shares, strict=True)
                 width += len(kept)
             else:
                 scales[j] = Scale.fit(observed)
@@ -152,13 +156,27 @@ def relevance(vectors: Floats, sources: Ints, weighed: Floats) -> Floats:
     return np.sqrt(between.clip(1e-12) / total.clip(1e-6))[sources]
 
 
+def common_gaps(gaps: Bools) -> Bools:
+    """Which columns have enough gaps to learn from. What a few suggest fails when many come."""
+    return gaps.sum(axis=0) >= min(FEW_GAPS, FEW_GAPS_SHARE * len(gaps))
+
+
+def distinct_gaps(gaps: Bools, among: Bools) -> Bools:
+    """`among`, less each column whose gaps are nearly those of an earlier one."""
+    distinct = among.copy()
+    if among.sum() > 1:
+        alike = abs(np.corrcoef(gaps[:, among].T)) > SAME_GAPS
+        distinct[among] = ~np.tril(alike, -1).any(axis=1)
+    return distinct
+
+
 def informative_gaps(features: Features, weighed: Floats) -> Bools:
     """Which columns of `features.gaps` go with the class, other columns or other gaps.
 
     Gaps that fell at random only add noise, so they must pass Benjamini and Hochberg's test.
     """
     gaps, n_gaps = features.gaps, features.gaps.sum(axis=0)
-    testable = np.minimum(n_gaps, len(gaps) - n_gaps) >= 3
+    testable = common_gaps(gaps) & (np.minimum(n_gaps, len(gaps) - n_gaps) >= 3)
     if not testable.any():
         return testable
     gaps, columns = gaps[:, testable], features.encoder.gappy[testable]

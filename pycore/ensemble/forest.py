@@ -4,19 +4,20 @@ It grows in rounds. In a focused forest, later rounds try more often the columns
 earlier ones, so that a few useful columns are not lost among many useless ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from pycore.ensemble.features import Features
-from pycore.ensemble.pooling import Fitted, Sample, deal
+from pycore.ensemble.features import Features, common_gaps
+from pycore.ensemble.pooling import Fitted, Sample
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
 from pycore.trees._kernels import grow
 from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
 
 ROUNDS, TREES_PER_ROUND = 4, 6  # for each fold
+MAX_ROWS = 30_000  # of one tree
 MAX_LEAVES = 10_000  # in a tree, roughly; fewer with over ten classes
 
 
@@ -32,35 +33,40 @@ class GapForest:
         return np.log(votes + self.spread / votes.shape[1])
 
 
-def fit_forest(sample: Sample, focus: float, rng: np.random.Generator) -> Fitted:
-    """Each quarter of the trees grows without one fold of the rows, and scores that fold.
+def fit_forest(sample: Sample, parts: Iterable[list[Tree]]) -> Fitted:
+    """From `grow_parts`. Each part scores the fold that it did not see."""
+    trees, held_out = [], np.empty((sample.n_judged, sample.weighed.shape[1]))
+    for fold, part in enumerate(parts):
+        rows = np.flatnonzero(sample.folds[: len(held_out)] == fold)
+        held_out[rows] = GapForest(Trees.join(part)).scores(sample.features.take(rows))
+        trees += part
+    return Fitted(GapForest(Trees.join(trees)), held_out)
+
+
+def grow_parts(sample: Sample, focus: float, rng: np.random.Generator) -> Iterator[list[Tree]]:
+    """For each fold, trees that grow without it.
 
     `focus` is the share of the tries that goes to columns by merit; the rest is spread evenly.
     """
-    folds, trees = deal(sample.codes, rng), []
-    held_out = np.empty((sample.n_judged, sample.weighed.shape[1]))
-    for fold in np.unique(folds):
-        grown = list(_grow(sample, np.flatnonzero(folds != fold), focus, rng))
-        rows = np.flatnonzero(folds[: len(held_out)] == fold)
-        held_out[rows] = GapForest(Trees.join(grown)).scores(sample.features.take(rows))
-        trees += grown
-    return Fitted(GapForest(Trees.join(trees)), held_out)
+    for rows in sample.training():
+        yield list(_grow(sample, np.flatnonzero(rows), focus, rng))
 
 
 def _grow(sample: Sample, rows: Ints, focus: float, rng: np.random.Generator) -> Iterator[Tree]:
     table, n_classes = sample.features.table, sample.weighed.shape[1]
-    columns = np.ascontiguousarray(table.values.T)
-    data = columns, table.nominal, sample.codes, sample.weights
+    columns, n_rows = np.ascontiguousarray(table.values.T), min(len(rows), MAX_ROWS)
+    data = columns, table.nominal, common_gaps(np.isnan(table.values)), sample.codes, sample.weights
     n_tries = round(2 * np.sqrt(len(columns)))
-    least = float(len(rows) * max(n_classes, 10) // (10 * MAX_LEAVES))
-    nodes, splits = np.empty((2 * len(rows), 4), np.int32), np.empty((2 * len(rows), 2))
-    counts, merits = np.empty((len(rows), n_classes)), np.full(len(columns), 1e-9)
+    least = float(n_rows * max(n_classes, 10) // (10 * MAX_LEAVES))
+    nodes, splits = np.empty((2 * n_rows, 4), np.int32), np.empty((2 * n_rows, 2))
+    counts, merits = np.empty((n_rows, n_classes)), np.full(len(columns), 1e-9)
     for _ in range(ROUNDS):
         shares = 1 - focus + focus * merits / merits.mean()
         candidates = np.arange(len(columns)).repeat((10 * shares).astype(np.intp))
         for _ in range(TREES_PER_ROUND):
+            drawn = rows[np.sort(rng.permutation(len(rows))[:n_rows])]
             n_nodes, n_leaves = grow(
-                *data, rows.copy(), candidates, n_tries, least, rng, nodes, splits, counts, merits
+                *data, drawn, candidates, n_tries, least, rng, nodes, splits, counts, merits
             )
             leaves = counts[:n_leaves] / counts[:n_leaves].sum(axis=1, keepdims=True)
             yield Tree(nodes[:n_nodes].copy(), splits[:n_nodes].copy(), NO_LABEL_SETS, leaves)

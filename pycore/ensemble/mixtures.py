@@ -7,17 +7,25 @@ import numpy as np
 from pycore.base import ModelSize, TableClassifier
 from pycore.ensemble.bagged import fit_bagged
 from pycore.ensemble.discriminant import Discriminant, fit_discriminant
-from pycore.ensemble.features import MAX_WIDTH, Encoder
-from pycore.ensemble.pooling import Fitted, Member, Pool, Sample
+from pycore.ensemble.explaining import explanations
+from pycore.ensemble.features import MAX_LABELS, MAX_WIDTH, Encoder, Features
+from pycore.ensemble.label_shares import LabelShares
+from pycore.ensemble.pooling import FOLDS, Fitted, Member, Pool, Sample
 from pycore.errors import Refusal
+from pycore.folds import deal, joined_groups, originals
 from pycore.options import SEED, OptionRules
 from pycore.schema import Floats, Ints, Table, Target
-from pycore.stored import Stored
+from pycore.stored import Fields, Stored
 
 MAX_CLASSES = 300
 MAX_CELLS = 20_000_000  # training rows x (encoded columns + classes)
 BLOCK = 2048  # rows predicted at a time
-EXPLAINED_COLUMNS = 5
+
+
+def _version_2(old: Fields) -> Fields:
+    mixtures = old.get("members_", {}).get("mixtures")
+    gappy = old["encoder_"].gappy[mixtures.informative] if mixtures else np.empty(0, np.intp)
+    return old | {"label_shares_": LabelShares({}), "informative_": gappy}
 
 
 class MixtureEnsemble(TableClassifier):
@@ -43,7 +51,9 @@ class MixtureEnsemble(TableClassifier):
     ['q']
     """
 
+    label_shares_: LabelShares
     encoder_: Encoder
+    informative_: Ints  # the columns whose gaps are not random
     members_: dict[str, Member]
     pool_: Pool | None  # None when nothing tells the classes apart
     present_: Ints  # the classes that had rows
@@ -52,86 +62,94 @@ class MixtureEnsemble(TableClassifier):
     n_rows_given_: int
 
     option_rules = OptionRules(random_state=SEED)
-    stored = Stored("encoder_ members_ pool_ present_ class_shares_ n_rows_used_ n_rows_given_")
+    stored = Stored(
+        "label_shares_ encoder_ informative_ members_ pool_ present_ class_shares_ n_rows_used_ "
+        "n_rows_given_",
+        {2: _version_2},
+    )
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
-        members = {
-            "mixtures": fit_bagged(sample, rng),
-            "linear Gaussians": fit_discriminant(Discriminant.linear, sample, rng),
-        }
-        if sample.features.numbers.size:  # on labels alone it is slow, and adds nothing
-            members["quadratic Gaussians"] = fit_discriminant(Discriminant.quadratic, sample, rng)
-        return members
+        return {"mixtures": fit_bagged(sample, rng)} | fit_gaussian_members(sample)
 
     def _fit(self, table: Table, target: Target) -> None:
         rng = np.random.default_rng(self.random_state)
-        self.encoder_ = Encoder.fit(table, rng)
-        sample = self._draw_sample(table, target, rng)
-        self.n_rows_used_, self.n_rows_given_ = len(sample), len(table)
+        copied = originals(table, target)
+        rows, sample = self._draw_sample(table, target, copied, rng)
         self.class_shares_ = sample.weighed.sum(axis=0) / sample.weights.sum()
-        can_learn = len(self.present_) > 1 and len(self.encoder_.sources()) + len(
-            self.encoder_.gappy
-        )
-        fitted = self._fit_members(sample, rng) if can_learn else {}
+        self.informative_ = self.encoder_.gappy[sample.informative]
+        has_columns = len(self.encoder_.sources()) + len(self.encoder_.gappy)
+        fitted = self._fit_members(sample, rng) if len(self.present_) > 1 and has_columns else {}
         self.members_ = {name: member for name, (member, _) in fitted.items()}
-        held_out = [scores for _, scores in fitted.values()]
-        self.pool_ = Pool.fit(held_out, sample.weighed[: sample.n_judged]) if fitted else None
+        self.pool_ = None
+        self._held_out = np.full((len(table), target.n_classes), np.nan)
+        if fitted:
+            held_out, judged = [scores for _, scores in fitted.values()], rows[: sample.n_judged]
+            self.pool_ = Pool.fit(held_out, sample.weighed[: len(judged)])
+            self._held_out[judged] = self._declared(self.pool_.combine(held_out))
+            self._held_out = self._held_out[copied]
 
-    def _draw_sample(self, table: Table, target: Target, rng: np.random.Generator) -> Sample:
+    def fit_held_out(self, table: Table, target: Target) -> Floats:
+        """`fit_table`, on rows that all have a class and a weight above zero.
+
+        Returns each row's `distribution` by members that did not see it; NaN if it was not judged.
+        """
+        return self.fit_table(table, target)._held_out
+
+    def _draw_sample(
+        self, table: Table, target: Target, copied: Ints, rng: np.random.Generator
+    ) -> tuple[Ints, Sample]:
+        """The rows to learn from, shuffled, and their positions. Copies become one heavier row."""
         n_classes = len(np.unique(target.codes))
         if n_classes > MAX_CLASSES:
             raise Refusal(
                 f"{n_classes:,} classes are too many for {type(self).__name__} (the limit is "
                 f"{MAX_CLASSES}). Check that the class is not an identifier or a measurement."
             )
-        width = 3 * len(self.encoder_.numeric) + len(self.encoder_.label_columns) + n_classes
-        rows = rng.permutation(len(table))[: MAX_CELLS // width]
-        table, target = table.take(rows), target.take(rows)
-        self.present_ = np.unique(target.codes)
-        weights = target.weights / target.weights.max()
-        weights = (weights / weights.mean()).clip(1e-6)
-        weighed = (target.codes[:, None] == self.present_) * weights[:, None]
-        return Sample(self.encoder_.encode(table), weighed)
+        rows = rng.permutation(np.unique(copied))
+        width = np.where(table.nominal, table.levels.clip(max=MAX_LABELS), 3).sum()
+        self.n_rows_given_ = len(rows)
+        rows = rows[: MAX_CELLS // (min(width, 3 * MAX_WIDTH) + n_classes)]
+        self.n_rows_used_ = len(rows)
 
-    def _scores(self, table: Table) -> list[Floats]:
-        features = self.encoder_.encode(table)
-        return [member.scores(features) for member in self.members_.values()]
+        codes, groups = target.codes[rows], joined_groups(copied, target.groups)[rows]
+        groups = groups if np.ptp(groups) else rows  # a single group cannot be held out
+        folds = deal(codes, groups, FOLDS, rng)
+        self.present_ = np.unique(codes)
+        weights = np.bincount(copied, target.weights / target.weights.max())[rows]
+        weighed = (codes[:, None] == self.present_) * (weights / weights.mean()).clip(1e-6)[:, None]
+        self.label_shares_, table = LabelShares.fit(table.take(rows), weighed, folds)
+        self.encoder_ = Encoder.fit(table, rng)
+        return rows, Sample(self.encoder_.encode(table), weighed, groups, folds)
+
+    def _encode(self, table: Table) -> Features:
+        return self.encoder_.encode(self.label_shares_.append(table))
+
+    def _declared(self, chances: Floats) -> Floats:
+        """With a zero for each declared class that had no rows."""
+        result = np.zeros((len(chances), len(self.class_labels_)))
+        result[:, self.present_] = chances
+        return result
 
     def _distribution(self, table: Table) -> Floats:
-        result = np.zeros((len(table), len(self.class_labels_)))
-        result[:, self.present_] = self.class_shares_
+        chances = np.tile(self.class_shares_, (len(table), 1))
         if self.pool_ is not None:
             for start in range(0, len(table), BLOCK):
-                part = slice(start, start + BLOCK)
-                result[part, self.present_] = self.pool_.combine(self._scores(table.take(part)))
-        return result
+                features = self._encode(table.take(slice(start, start + BLOCK)))
+                scores = [member.scores(features) for member in self.members_.values()]
+                chances[start : start + BLOCK] = self.pool_.combine(scores)
+        return self._declared(chances)
 
     def explain(self, X: Any) -> list[str]:
         """For each row, the members' opinions, and the cells that count most when made gaps."""
         table = self._hide_unseen(self._read_new(X))
-        return [self._explain(table.take(slice(i, i + 1))) for i in range(len(table))]
-
-    def _explain(self, row: Table) -> str:
-        columns = np.flatnonzero(~np.isnan(row.values[0]))[:MAX_WIDTH]
-        variants = row.values.repeat(len(columns) + 1, axis=0)
-        variants[np.arange(len(columns)), columns] = np.nan
-        chances = self._distribution(row.with_values(variants))
-        best = int(chances[-1].argmax())
-        chance, without = chances[-1, best], chances[:-1, best]
-        verdict = f"{self.class_labels_[best]} ({chance:.1%})"
+        labels = [self.class_labels_[c] for c in self.present_]
         if self.pool_ is None:
-            return f"{verdict}: it is the most common class"
-        opinions = np.exp(self.pool_.opinions(self._scores(row)))[:, 0]
-        opinions = opinions[:, self.present_.searchsorted(best)] / opinions.sum(axis=1)
-        votes = ", ".join(f"{n} {p:.0%}" for n, p in zip(self.members_, opinions, strict=True))
-        telling = np.argsort(-abs(without - chance), kind="stable")[:EXPLAINED_COLUMNS]
-        lines = [
-            f"  {without[k]:.1%} if {row.columns[columns[k]].name} were missing" for k in telling
-        ]
-        return "\n".join([f"{verdict}: {votes}", *lines])
+            label, share = labels[self.class_shares_.argmax()], self.class_shares_.max()
+            return [f"{label} ({share:.1%}): it is the most common class"] * len(table)
+        return list(explanations(table, self._encode, self.members_, self.pool_, labels))
 
     def describe(self) -> str:
         """The members with their weights, and the columns whose gaps were found informative."""
@@ -140,8 +158,7 @@ class MixtureEnsemble(TableClassifier):
             return f"{title}: nothing tells the classes apart, so it gives their shares.\n"
         weights = zip(self.members_, self.pool_.weights, strict=True)
         lines = [f"{weight:6.2f}  {name}" for name, weight in weights]
-        mixtures: Any = self.members_["mixtures"]
-        names = [self.columns_[j].name for j in self.encoder_.gappy[mixtures.informative]]
+        names = [self.columns_[j].name for j in self.informative_]
         gaps = f"Columns whose gaps are not random: {', '.join(names) or 'none found'}"
         return "\n".join([title, "=" * len(title), "", "Weight  Member", *lines, "", gaps, ""])
 
@@ -153,5 +170,14 @@ class MixtureEnsemble(TableClassifier):
         if self.n_rows_used_ < self.n_rows_given_:
             notes.append(f"{name} learnt from a random {self.n_rows_used_:,} rows, to save memory.")
         if not self.encoder_.is_whole:
-            notes.append(f"The table is very wide: {name}'s mixtures saw a sample of its columns.")
+            notes.append(
+                f"The table is very wide: most members of {name} saw a sample of its columns."
+            )
         return notes
+
+
+def fit_gaussian_members(sample: Sample) -> dict[str, Fitted]:
+    members = {"linear Gaussians": fit_discriminant(Discriminant.linear, sample)}
+    if sample.features.numbers.size:  # on labels alone it is slow, and adds nothing
+        members["quadratic Gaussians"] = fit_discriminant(Discriminant.quadratic, sample)
+    return members

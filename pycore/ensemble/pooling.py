@@ -2,23 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Protocol, TypeVar
 
 import numpy as np
 from scipy.optimize import minimize
 
-from pycore.ensemble.features import Features
-from pycore.schema import Floats, Ints
+from pycore.ensemble.features import Features, Reals, distinct_gaps, informative_gaps
+from pycore.schema import Bools, Floats, Ints
 from pycore.stored import Stored, added
 
 FOLDS = 4
-MAX_JUDGED_ROWS = 3000
+MAX_JUDGED_ROWS = 20_000
 FLOOR = 1e-4  # no member may rule a class out
 SOFTENING = (2.0, 1e-3)  # a temperature for likelihoods, and a probability spread over the classes
 PULL_TO_EQUAL = 40.0  # on the members' weights: it is what keeps small data from misleading them
 PULL_TO_ONE = 4.0  # on their sum
 PULL_TO_ZERO = 2.0  # on the weight of the class shares
-UNJUDGED_SHARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Sample:
 
     features: Features
     weighed: Floats  # (rows, classes): each row's weight, in the column of its class
+    groups: Ints  # rows with one number share a fold
+    folds: Ints
 
     def __len__(self) -> int:
         return len(self.weighed)
@@ -41,11 +43,32 @@ class Sample:
 
     @property
     def n_judged(self) -> int:
-        """How many leading rows the members are judged on: all, or a quarter of large data."""
-        return len(self) if len(self) <= MAX_JUDGED_ROWS else min(len(self) // 4, MAX_JUDGED_ROWS)
+        """How many leading rows the members are judged on."""
+        return min(len(self), MAX_JUDGED_ROWS)
+
+    @cached_property
+    def informative(self) -> Bools:
+        """Which columns of `features.gaps` have gaps that are not random."""
+        judged = slice(self.n_judged)
+        return informative_gaps(self.features.take(judged), self.weighed[judged])
+
+    @cached_property
+    def evidence(self) -> Bools:
+        """`informative`, with gaps that come together counted once."""
+        return distinct_gaps(self.features.gaps[: self.n_judged], self.informative)
+
+    def training(self) -> Bools:
+        """For each fold, the rows outside it: (folds, rows)."""
+        return self.folds != np.arange(self.folds.max() + 1)[:, None]
+
+    def held_out(self, scores: Reals) -> Floats:
+        """From scores (folds, classes, rows), each judged row's by the fit that left it out."""
+        rows = np.arange(self.n_judged)
+        return scores[self.folds[rows], :, rows].astype(np.float64)
 
     def take(self, rows: Ints | slice) -> "Sample":
-        return Sample(self.features.take(rows), self.weighed[rows])
+        parts = self.weighed[rows], self.groups[rows], self.folds[rows]
+        return Sample(self.features.take(rows), *parts)
 
 
 class Member(Protocol):
@@ -58,14 +81,7 @@ Model = TypeVar("Model", bound=Member)
 
 class Fitted(NamedTuple):
     member: Member
-    held_out: Floats | None  # the judged rows' scores, each from a fit that did not see it
-
-
-def deal(codes: Ints, rng: np.random.Generator) -> Ints:
-    """A random fold for each row, with every class spread evenly."""
-    folds = np.empty(len(codes), np.intp)
-    folds[np.argsort(codes + rng.random(len(codes)))] = np.arange(len(codes)) % FOLDS
-    return folds
+    held_out: Floats  # the judged rows' scores, each from a fit that did not see it
 
 
 def cross_fit(
@@ -73,25 +89,21 @@ def cross_fit(
     score: Callable[[Model, Ints], Floats],
     sample: Sample,
     max_rows: int,
-    rng: np.random.Generator,
 ) -> Fitted:
-    """Fit to the last `max_rows` rows, and score the judged rows by fits that leave them out.
+    """Fit to the first `max_rows` rows, and score the judged rows by fits that leave them out.
 
     `fit` and `score` are given positions in the sample.
     """
-    judged, used = np.arange(sample.n_judged), np.arange(len(sample))[-max_rows:]
-    unused, member = judged[: used[0]], fit(used)
-    held_out = np.empty((len(judged), sample.weighed.shape[1]))
-    if len(unused):
-        held_out[unused] = score(member, unused)
-    folds = deal(sample.codes[judged[used[0] :]], rng)
+    folds = sample.folds[: sample.n_judged]
+    held_out = np.empty((len(folds), sample.weighed.shape[1]))
     for fold in np.unique(folds):
-        rows = used[0] + np.flatnonzero(folds == fold)
-        held_out[rows] = score(fit(np.delete(used, rows - used[0])), rows)
-    return Fitted(member, held_out)
+        rows, others = np.flatnonzero(folds == fold), np.flatnonzero(sample.folds != fold)
+        held_out[rows] = score(fit(others[: max_rows - max_rows // FOLDS]), rows)
+    return Fitted(fit(np.arange(len(sample))[:max_rows]), held_out)
 
 
-def chances(scores: Floats) -> Floats:
+def chances(scores: Reals) -> Reals:
+    """Probabilities, from scores with the classes on their second axis."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
 
@@ -114,22 +126,8 @@ class Pool:
     stored = Stored(upgrades={2: added(floor=1e-4)})
 
     @classmethod
-    def fit(cls, held_out: list[Floats | None], weighed: Floats) -> "Pool":
-        """From each member's scores for some rows, and those rows' weights by class.
-
-        A member without scores is taken at its word, and gets a small fixed share.
-        """
-        judged = np.array([scores is not None for scores in held_out])
-        learnt = cls._learn([scores for scores in held_out if scores is not None], weighed)
-        sharpness = np.ones(len(judged))
-        weights = np.full(len(judged), UNJUDGED_SHARE * min(learnt.weights.sum(), 1))
-        sharpness[judged] = learnt.sharpness
-        kept = 1 - UNJUDGED_SHARE * (~judged).sum()
-        weights[judged] = learnt.weights * kept
-        return cls(sharpness, weights, learnt.offsets * kept)
-
-    @classmethod
-    def _learn(cls, held_out: list[Floats], weighed: Floats) -> "Pool":
+    def fit(cls, held_out: list[Floats], weighed: Floats) -> "Pool":
+        """From each member's scores for some rows, and those rows' weights by class."""
         sharpness = np.array([_fit_sharpness(scores, weighed) for scores in held_out])
         opinions = _opinions(held_out, sharpness, FLOOR)
         row_weights = weighed.sum(axis=1, keepdims=True)
@@ -159,6 +157,11 @@ class Pool:
 
     def combine(self, scores: list[Floats]) -> Floats:
         return chances(np.tensordot(self.weights, self.opinions(scores), 1) + self.offsets)
+
+
+def pooled_loss(held_out: list[Floats], weighed: Floats) -> float:
+    """The summed log loss of the best pool of these members."""
+    return -float(np.vdot(weighed, np.log(Pool.fit(held_out, weighed).combine(held_out))))
 
 
 def _opinions(scores: list[Floats], sharpness: Floats, floor: float) -> Floats:

@@ -10,52 +10,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from pycore.ensemble.discriminant import complete, fit_gaussians
-from pycore.ensemble.features import Features, Reals, informative_gaps, relevance
+from pycore.ensemble.features import Features, Reals, common_gaps, relevance
+from pycore.ensemble.filled import Filled, GaussianFill
 from pycore.ensemble.pooling import Fitted, Sample, cross_fit
-from pycore.mixture.gaussian import NumericRows
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
 
 MAX_ROWS = 2000
-MAX_BLOCK = 100  # columns that are filled together
 DECAY = 0.25  # of the kernel, per squared distance in units of the total variance
 BIAS = 0.3  # added to the kernel
 RIDGE = 0.3  # divided by the row's weight
 MAX_WEIGHT = 20.0  # in rows of average weight
 GAIN = 5.0  # brings the regression's values to about the scale of log-probabilities
-
-
-@dataclass(frozen=True, eq=False)
-class GaussianFill:
-    """Gaussians over consecutive blocks of the columns, fitted without the classes."""
-
-    means: Floats  # (width,)
-    covariances: list[Floats]
-    variances: Floats  # (width,) of each column's fills, on average
-
-    @classmethod
-    def fit(cls, sample: Sample) -> "GaussianFill":
-        means, covariances, variances, weights = [], [], [], sample.weights
-        for block in _blocks(sample.features.vectors):
-            (mean,), covariance = fit_gaussians(
-                block, weights[:, None], 5 + 0.7 * block.shape[1], 4
-            )
-            _, spread = complete(NumericRows(block - mean), covariance, weights)
-            means.append(mean)
-            covariances.append(covariance)
-            # One row's worth of the unconditional variance covers columns without gaps.
-            variances.append((spread + covariance).diagonal() / (weights @ np.isnan(block) + 1))
-        return cls(np.concatenate(means), covariances, np.concatenate(variances))
-
-    def fill(self, vectors: Floats) -> Floats:
-        ends = np.cumsum([len(covariance) for covariance in self.covariances])
-        parts = zip(np.hsplit(vectors - self.means, ends[:-1]), self.covariances, strict=True)
-        return np.hstack([complete(NumericRows(x), c, np.ones(len(x)))[0] for x, c in parts])
-
-
-def _blocks(vectors: Floats) -> list[Floats]:
-    return np.array_split(vectors, vectors.shape[1] // MAX_BLOCK + 1, axis=1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +38,7 @@ class Ridge:
     stored = Stored(upgrades={2: added(bias=0.3, gain=5.0)})
 
     def scores(self, features: Features) -> Floats:
-        return self.regress(_Rows.of(features, self.filler))
+        return self.regress(_Rows.of(features, self.filler, self.filler.fill(features.vectors)))
 
     def regress(self, rows: "_Rows") -> Floats:
         kernel = _kernel(*rows.place(self.stretch), self.points, self.doubts, self.bias)
@@ -84,8 +50,8 @@ class _Rows(NamedTuple):
     variances: Floats  # of the filled vectors
 
     @classmethod
-    def of(cls, features: Features, filler: GaussianFill) -> "_Rows":
-        coordinates = np.hstack([filler.fill(features.vectors), features.gaps])
+    def of(cls, features: Features, filler: GaussianFill, filled: Floats) -> "_Rows":
+        coordinates = np.hstack([filled, features.gaps])
         return cls(coordinates, np.isnan(features.vectors) * filler.variances)
 
     def take(self, rows: Ints) -> "_Rows":
@@ -96,19 +62,16 @@ class _Rows(NamedTuple):
         return self.coordinates * stretch, self.variances @ stretch[: self.variances.shape[1]] ** 2
 
 
-def fit_ridge(sample: Sample, rng: np.random.Generator) -> Fitted:
+def fit_ridge(sample: Sample, filled: Filled) -> Fitted:
     """The gaps themselves are coordinates too, as far as the columns' gaps are not random."""
-    used = sample.take(slice(-MAX_ROWS, None))
-    informative = informative_gaps(used.features, used.weighed)
-    gap_merit = np.full(len(informative), informative.sum() / max(len(informative), 1))
-    filler = GaussianFill.fit(used)
-    filled = _Rows.of(sample.features, filler)
+    common = common_gaps(sample.features.gaps)
+    gap_merit = common * sample.informative.sum() / max(common.sum(), 1)
+    placed = _Rows.of(sample.features, *filled)
     return cross_fit(
-        lambda rows: _fit(sample.take(rows), filled.take(rows), filler, gap_merit),
-        lambda ridge, rows: ridge.regress(filled.take(rows)),
+        lambda rows: _fit(sample.take(rows), placed.take(rows), filled.filler, gap_merit),
+        lambda ridge, rows: ridge.regress(placed.take(rows)),
         sample,
         MAX_ROWS,
-        rng,
     )
 
 

@@ -108,6 +108,7 @@ def _judge(counts: Floats, least: float) -> tuple[float, float]:
 def grow(
     columns: Floats,
     nominal: Bools,
+    telling: Bools,
     codes: Ints,
     weights: Floats,
     rows: Ints,
@@ -124,7 +125,8 @@ def grow(
 
     Each node takes the best of `n_tries` random splits that leave more than `least` weight on
     either side, on columns drawn from `candidates`. Each column's squared gains are added to its
-    `merits`. `columns` is the transposed table; `rows` is reordered.
+    `merits`. `columns` is the transposed table; `rows` is reordered. Only the gaps of `telling`
+    columns may be sent to one side.
     """
     spans = np.empty((len(nodes), 2), np.intp)
     spans[0, 0], spans[0, 1] = 0, len(rows)
@@ -148,6 +150,9 @@ def grow(
                 cell = cells[row]
                 is_left = cell == cut if is_nominal else cell <= cut
                 counts[1 + int(np.isnan(cell)) - int(is_left), codes[row]] += weights[row]
+            if not telling[column]:
+                for k in range(counts.shape[1]):
+                    counts[2, k] = 0
             gain, share = _judge(counts, least)
             if gain > best_gain:
                 best_gain, best_column, best_cut, best_share = gain, column, cut, share

@@ -1,6 +1,6 @@
 """The one form in which trees are stored, whoever grew them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -60,14 +60,18 @@ class Trees:
     def __len__(self) -> int:
         return len(self.ends)
 
-    def total(self, cells: Floats) -> Floats:
-        """The sum over the trees of each row's leaf values, of shape (rows, outputs)."""
-        cells = np.array(cells, dtype=np.float64, order="C")
+    def __iter__(self) -> Iterator[Tree]:
         nodes, splits, label_sets, values = self.joined
-        totals = np.zeros((len(cells), values.shape[1]))
         starts = [0] * 4
         for ends in self.ends.tolist():
             a, b, c, d = map(slice, starts, ends)
-            add_leaves(cells, nodes[a], splits[b], label_sets[c], values[d], totals)
+            yield Tree(nodes[a], splits[b], label_sets[c], values[d])
             starts = ends
+
+    def total(self, cells: Floats) -> Floats:
+        """The sum over the trees of each row's leaf values, of shape (rows, outputs)."""
+        cells = np.array(cells, dtype=np.float64, order="C")
+        totals = np.zeros((len(cells), self.joined.values.shape[1]))
+        for tree in self:
+            add_leaves(cells, *tree, totals)
         return totals

@@ -52,6 +52,19 @@ def split_gain(left, right, gaps, penalty):
     )
 
 
+def best_question(bins, leaves, slopes, penalty):
+    """The [column, lowest bin, highest bin] whose answer, asked in every leaf, gains most."""
+
+    def gain(question):
+        column, low, high = question
+        parts = 2 * leaves + ((low <= bins[column]) & (bins[column] <= high))
+        sums = [slopes[parts == part].sum(axis=0) for part in np.unique(parts)]
+        return sum(s[:-1] @ s[:-1] / (s[-1] + penalty) for s in sums)
+
+    highs = range(bins.max() + 1)
+    return max(([j, low, b] for j in range(len(bins)) for low in (0, 1) for b in highs), key=gain)
+
+
 def rule_activations(rules, train, rows):
     """How far each rule holds on each row of a frame of nominal columns: (rows, rules)."""
     result = np.ones((len(rows), len(rules)))

@@ -32,7 +32,8 @@ CASES = {
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("learner", LEARNERS)
-def test_probabilities_are_sound(learner, case):
+def test_probabilities_are_sound(learner, case, monkeypatch):
+    monkeypatch.setattr("pycore.ensemble.blend.MEDIUM_ROWS", 0)  # so that every member takes part
     X, y = CASES[case]
     model = learner().fit(X, y)
     chances = model.predict_proba(X)

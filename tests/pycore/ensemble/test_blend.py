@@ -1,10 +1,13 @@
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit
 
 from pycore import Blend, MixtureEnsemble
-from pycore.ensemble import features, pooling
+from pycore.ensemble import blend, explaining, features, pooling
 from pycore.ensemble import mixtures as ensemble
+from pycore.schema import Target
+from pycore.validation import to_table
 
 POOLED = [Blend, MixtureEnsemble]
 
@@ -55,7 +58,7 @@ def test_the_scale_of_the_weights_does_not_matter():
 
 
 def test_large_data_is_sampled_boosted_and_predicted_in_blocks(monkeypatch):
-    monkeypatch.setattr(pooling, "MAX_JUDGED_ROWS", 100)
+    monkeypatch.setattr(pooling, "MAX_JUDGED_ROWS", 300)
     monkeypatch.setattr(ensemble, "MAX_CELLS", 17 * 500)
     (X, y, _), (new, _, truth) = shifted(600, 0), shifted(200, 1)
     model = Blend().fit(X, y)
@@ -65,6 +68,53 @@ def test_large_data_is_sampled_boosted_and_predicted_in_blocks(monkeypatch):
     assert abs(chances[:, 1] - truth).mean() < 0.08
     monkeypatch.setattr(ensemble, "BLOCK", 64)
     np.testing.assert_allclose(model.predict_proba(new), chances, atol=1e-5)
+
+
+def test_on_large_data_the_costly_members_must_earn_their_place(monkeypatch):
+    monkeypatch.setattr(blend, "LARGE_ROWS", 0)
+    assert "focused trees" not in Blend().fit(*shifted(400, 0)[:2]).members_
+    X = np.random.default_rng(0).random((400, 2))
+    assert "focused trees" in Blend().fit(X, (3 * X).astype(int).sum(axis=1) % 2).members_
+
+
+@pytest.mark.parametrize("learner", POOLED)
+def test_a_column_with_hundreds_of_labels_is_used(learner):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(150, size=1000)
+    X = pd.DataFrame({"zip": pd.Categorical(labels), "noise": rng.normal(size=1000)})
+    y = labels % 2 ^ (rng.random(1000) < 0.05)
+    assert learner().fit(X[:700], y[:700]).score(X[700:], y[700:]) > 0.89
+
+
+@pytest.mark.parametrize("learner", POOLED)
+def test_a_few_rows_with_gaps_do_not_decide_what_a_gap_means(learner):
+    rng = np.random.default_rng(0)
+    y = np.arange(1000) % 2
+    X = rng.normal(size=(1000, 8)) + y[:, None]
+    X[1:17:2, :4] = X[600:, :4] = np.nan
+    chances = learner().fit(X[:600], y[:600]).predict_proba(X[600:])[:, 1]
+    assert abs(chances - expit((X[600:, 4:] - 0.5).sum(axis=1))).mean() < 0.08
+
+
+@pytest.mark.parametrize("learner", POOLED)
+def test_copies_of_the_rows_change_nothing(learner):
+    (X, y, _), (new, _, _) = shifted(80, 0), shifted(50, 1)
+    once = learner().fit(X, y).predict_proba(new)
+    np.testing.assert_allclose(
+        learner().fit(np.tile(X, (5, 1)), np.tile(y, 5)).predict_proba(new), once
+    )
+
+
+def test_rows_of_a_group_are_held_out_together():
+    """The classes are random, so only a patient's other visits could give one away."""
+    rng = np.random.default_rng(0)
+    patients = np.arange(60).repeat(5)
+    table = to_table(rng.normal(size=(60, 5))[patients] + rng.normal(0, 0.01, (300, 5)))
+    for groups, least, most in ((None, 0.9, 1), (patients, 0.4, 0.62)):
+        target = Target("y", (0, 1), patients % 2, np.ones(300), groups=groups)
+        assert (
+            least < Blend().fit_held_out(table, target)[np.arange(300), target.codes].mean() < most
+        )
 
 
 def test_a_very_wide_table_says_that_columns_were_sampled(monkeypatch):
@@ -78,6 +128,16 @@ def test_an_explanation_names_the_cell_that_decides():
     without = model.predict_proba([[np.nan, np.nan, 0, 0, 0]])[0, 1]
     assert text.splitlines()[1] == f"  {without:.1%} if x0 were missing"
     assert "x1" not in text
+
+
+def test_explanations_find_an_interaction_in_any_block(monkeypatch):
+    X = np.random.default_rng(0).normal(size=(600, 12))
+    model, rows = Blend().fit(X, X[:, 3] * X[:, 8] > 0), X[abs(X[:, [3, 8]]).min(axis=1) > 0.7][:9]
+    texts = model.explain(rows)
+    for text in texts:
+        assert {line.split()[2] for line in text.splitlines()[1:3]} == {"x3", "x8"}
+    monkeypatch.setattr(explaining, "BLOCK", 24)
+    assert model.explain(rows) == texts
 
 
 @pytest.mark.parametrize("seed", [-1, 0.5, "one"])

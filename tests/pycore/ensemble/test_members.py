@@ -1,18 +1,25 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
-from scipy.special import softmax
+from scipy.optimize import approx_fprime
+from scipy.special import log_softmax, softmax
 from scipy.stats import multivariate_normal
 from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import LogisticRegression
 
 from pycore import Blend
-from pycore.ensemble import bagged, ridge
+from pycore.ensemble import _kernels, bagged, blend, boosting, network, ridge
+from pycore.ensemble.additive import PENALTY, fit_additive
 from pycore.ensemble.discriminant import Discriminant, fit_gaussians
-from pycore.ensemble.features import Encoder, informative_gaps
+from pycore.ensemble.features import Encoder
+from pycore.ensemble.filled import Basis, Filled
+from pycore.ensemble.label_shares import LabelShares
 from pycore.ensemble.pooling import Pool, Sample, cross_fit, soften
 from pycore.schema import Column, Table
 from pycore.trees._kernels import GAP_PENALTY, _judge
 from pycore.validation import to_table
-from tests.reference.blend import mixture_step, split_gain
+from tests.reference.blend import best_question, mixture_step, split_gain
 
 
 @pytest.fixture
@@ -23,7 +30,8 @@ def rng():
 def sample_of(X, y, weights=1.0):
     table = to_table(X)
     features = Encoder.fit(table, np.random.default_rng(0)).encode(table)
-    return Sample(features, np.eye(y.max() + 1)[y] * np.reshape(weights, (-1, 1)))
+    rows, weighed = np.arange(len(y)), np.eye(y.max() + 1)[y] * np.reshape(weights, (-1, 1))
+    return Sample(features, weighed, rows, rows // 2 % 4)
 
 
 def with_gaps(X, rng, rate=0.3):
@@ -82,7 +90,7 @@ def test_gaussians_marginalise_as_scipy_does(rng):
 def test_the_kernel_regression_equals_scikit_learns_on_complete_rows(rng):
     weights = rng.uniform(0.5, 2, 40)
     sample = sample_of(rng.normal(size=(40, 3)), np.arange(40) % 3, weights)
-    model = ridge.fit_ridge(sample, rng).member
+    model = ridge.fit_ridge(sample, Filled.of(sample)).member
     kernel = np.exp(-((model.points[:, None] - model.points) ** 2).sum(axis=2)) + ridge.BIAS
     wanted = np.eye(3)[sample.codes] - model.class_shares
     theirs = KernelRidge(ridge.RIDGE, kernel="precomputed").fit(kernel, wanted, weights)
@@ -96,8 +104,86 @@ def test_only_gaps_that_are_not_random_are_informative(rng):
     X[rng.random(500) < 0.3, 0] = np.nan
     X[rng.random(500) < 0.1 + 0.3 * y, 1] = np.nan
     X[X[:, 3] + rng.normal(size=500) > 0.5, 2] = np.nan
+    assert sample_of(X, y).informative.tolist() == [False, True, True]
+
+
+def test_gaps_that_come_together_count_once_and_a_few_do_not_count(rng):
+    X, y = rng.normal(size=(400, 4)), np.arange(400) % 2
+    X[:100:2, :2] = X[101:117:2, 2] = np.nan
     sample = sample_of(X, y)
-    assert informative_gaps(sample.features, sample.weighed).tolist() == [False, True, True]
+    assert sample.informative.tolist() == [True, True, False]
+    assert sample.evidence.tolist() == [True, False, False]
+
+
+def test_the_additive_model_starts_as_scikit_learns_logistic_regression(rng, monkeypatch):
+    monkeypatch.setattr("pycore.ensemble.additive.ROUNDS", 1)
+    X, weights = rng.normal(size=(200, 3)), rng.uniform(0.5, 2, 200)
+    y = (X + rng.gumbel(size=X.shape)).argmax(axis=1)
+    sample = sample_of(X, y, weights)
+    basis = Basis.fit(sample, Filled.of(sample))
+    terms, held = basis.expand(sample.features), sample.folds == 1
+    theirs = LogisticRegression(C=1 / PENALTY).fit(terms[~held], y[~held], weights[~held])
+    ours = softmax(fit_additive(sample, basis, terms).held_out[held], axis=1)
+    np.testing.assert_allclose(ours, theirs.predict_proba(terms[held]), atol=0.01)
+
+
+def test_the_networks_slopes_equal_finite_differences(rng):
+    terms, wanted = rng.normal(size=(1, 9, 3)), np.eye(2)[np.arange(9) % 2].T[None] * rng.random(9)
+
+    def unpack(flat):
+        return flat[:12].reshape(1, 3, 4), flat[12:20].reshape(1, 2, 4), flat[20:].reshape(1, 2, 1)
+
+    def loss(flat):
+        logs = log_softmax(network._forward(terms, *unpack(flat))[1], axis=1)
+        return 0.1 * flat[:20] @ flat[:20] / 2 - (wanted * logs).sum() / 9
+
+    flat = rng.normal(size=22)
+    slopes = np.concatenate(network._slopes(terms, wanted, *unpack(flat), 0.1), axis=None)
+    np.testing.assert_allclose(slopes, approx_fprime(flat, loss), atol=1e-5)
+
+
+@pytest.mark.parametrize("n_outputs", [1, 3])
+def test_a_symmetric_tree_asks_the_literally_best_questions(rng, n_outputs):
+    bins, rows = rng.integers(6, size=(3, 120), dtype=np.uint8), np.arange(100)
+    slopes = rng.normal(size=(100, n_outputs + 1)).astype(np.float32)
+    slopes[:, 0] += 2 * np.isin(bins[1, rows], [1, 2])  # the gaps belong with the high bins
+    slopes[:, -1] = rng.random(100)
+    splits, leaves = np.zeros((3, 3), np.intp), np.zeros(120, np.uint8)
+    room = np.empty((8, n_outputs + 1, 6), np.float32), np.empty(6, np.float32)
+    data = bins, np.full(3, 6), np.tile(np.arange(3), (3, 1)), rows, slopes
+    _kernels.grow_symmetric(*data, np.float32(2), *room, splits, leaves)
+    expected = np.zeros(120, int)
+    for level, question in enumerate(splits.tolist()):
+        assert question == best_question(bins[:, rows], expected[rows], slopes, 2)
+        column, low, high = question
+        expected += ((low <= bins[column]) & (bins[column] <= high)) << level
+    assert splits[0].tolist() == [1, 1, 2]
+    assert (leaves == expected).all()
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_stored_trees_score_as_they_did_in_training(rng, n_classes):
+    X = rng.normal(size=(300, 4))
+    y = (X + rng.normal(size=X.shape))[:, :n_classes].argmax(axis=1)
+    X[(y == 0) & (rng.random(300) < 0.4), 3] = np.nan
+    sample = sample_of(np.hstack([X, with_gaps(X[:, :1], rng)]), y)
+    trees, held_out = boosting.fit_boosting(sample, Filled.of(sample), rng)
+    second, held = (
+        replace(trees, splits=trees.splits[1:2], values=trees.values[1:2]),
+        sample.folds == 1,
+    )
+    np.testing.assert_allclose(second.scores(sample.features)[held], held_out[held], atol=1e-4)
+    assert trees.splits.shape[1] < boosting.MAX_ROUNDS
+
+
+def test_a_rows_class_shares_come_from_other_folds(rng):
+    labels, folds = np.arange(240) % 30, np.arange(240) // 60
+    table = Table((Column("zip", tuple(range(30))),), labels[:, None] * 1.0)
+    shares, widened = LabelShares.fit(table, np.eye(2)[labels % 2], folds)
+    assert (np.sign(widened.values[:, 1]) == 1 - 2 * (labels % 2)).all()
+    assert shares.append(table.with_values(np.array([[np.nan]]))).values[0, 1] == 0
+    widened = LabelShares.fit(table, np.eye(2)[labels % 2], labels % 4)[1]
+    assert not widened.values[:, 1].any()
 
 
 @pytest.mark.parametrize("max_rows", [10, 25, 40, 99])
@@ -106,17 +192,18 @@ def test_no_row_is_scored_by_a_fit_that_saw_it(rng, max_rows):
         return np.column_stack([rows, np.isin(rows, seen)])
 
     sample = sample_of(np.zeros((40, 1)), np.arange(40) % 2)
-    seen, held_out = cross_fit(np.array, score, sample, max_rows, rng)
+    seen, held_out = cross_fit(np.array, score, sample, max_rows)
     assert held_out.tolist() == [[row, 0] for row in range(40)]
     assert len(seen) == min(max_rows, 40)
 
 
-def test_no_member_looks_good_on_wide_noise(rng):
+def test_no_member_looks_good_on_wide_noise(rng, monkeypatch):
     """Choosing columns outside the folds would make random classes seem predictable."""
+    monkeypatch.setattr(blend, "MEDIUM_ROWS", 0)
     y = np.arange(120) % 2
     fitted = Blend()._fit_members(sample_of(rng.normal(size=(120, 300)), y), rng)
-    right = {n: (s.argmax(axis=1) == y).mean() for n, (_, s) in fitted.items() if s is not None}
-    assert len(right) == 6
+    right = {n: (s.argmax(axis=1) == y).mean() for n, (_, s) in fitted.items()}
+    assert len(right) == 9
     assert max(right.values()) < 0.62, right
 
 

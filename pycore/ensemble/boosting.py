@@ -1,0 +1,142 @@
+"""Gradient boosting of symmetric trees, once for each fold, until the held-out rows stop gaining.
+
+Every level of such a tree asks one question of all rows. That is quick to grow and to walk, and
+hard to overfit.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pycore.ensemble._kernels import Bytes, Singles, grow_symmetric, step_leaves
+from pycore.ensemble.features import Features, Reals
+from pycore.ensemble.filled import Filled, GaussianFill
+from pycore.ensemble.pooling import Fitted, Sample, chances
+from pycore.schema import Bools, Floats, Ints
+
+MAX_CLASSES = 30  # a leaf has a value for each
+MAX_ROUNDS = 400
+PATIENCE = 15  # rounds without a gain
+PENALTY = np.float32(5)  # L2, on a leaf's value
+MAX_SEARCH_ROWS = 10_000  # for one tree's questions; its values come from all
+BLOCK = 64  # trees walked at a time
+
+
+@dataclass(frozen=True, eq=False)
+class Binning:
+    """Each column of `vectors` as a byte. A gap that is not random is 0; any other is filled."""
+
+    filler: GaussianFill
+    kept_gaps: Bools  # (width,)
+    cuts: list[Floats]
+
+    @classmethod
+    def fit(cls, sample: Sample, filled: Filled) -> "Binning":
+        encoder, n_bins = sample.features.encoder, int(np.clip(len(sample) ** 0.5 / 2, 24, 250))
+        kept_gaps = np.isin(encoder.sources(), encoder.gappy[sample.informative])
+        cuts = []
+        for cells, gaps in zip(filled.vectors.T, np.isnan(sample.features.vectors.T), strict=True):
+            known = np.sort(cells[~gaps])
+            values = np.unique(known)
+            below = np.arange(len(values) - 1)
+            if len(values) > n_bins:
+                quantiles = known[np.arange(1, n_bins) * len(known) // n_bins]
+                below = np.unique(values.searchsorted(quantiles).clip(max=len(values) - 2))
+            cuts.append((values[below] + values[below + 1]) / 2)
+        return cls(filled.filler, kept_gaps, cuts)
+
+    def apply(self, features: Features, filled: Floats | None = None) -> Bytes:
+        """Of shape (width, rows)."""
+        filled = self.filler.fill(features.vectors) if filled is None else filled
+        pairs = zip(self.cuts, filled.T, strict=True)
+        bins = np.array([cuts.searchsorted(cells) + 1 for cuts, cells in pairs], np.uint8)
+        bins[(np.isnan(features.vectors) & self.kept_gaps).T] = 0
+        return bins
+
+
+@dataclass(frozen=True, eq=False)
+class SymmetricTrees:
+    binning: Binning
+    start: Floats  # (outputs,): one for two classes, else one for each
+    splits: Ints  # (folds, rounds, depth, 3): a column, and the bins from and to which it is yes
+    values: Reals  # (folds, rounds, leaves, outputs); level d's answer is bit d of the leaf
+
+    def scores(self, features: Features) -> Floats:
+        bins, depth = self.binning.apply(features), self.splits.shape[2]
+        splits, values = np.concatenate(self.splits), np.concatenate(self.values, dtype=np.float64)
+        totals = np.zeros((len(features), len(self.start)))
+        for first in range(0, len(splits), BLOCK):
+            block = splits[first : first + BLOCK].T
+            cells, (low, high) = bins[block[0]], block[1:, :, :, None].astype(np.uint8)
+            answers = ((cells >= low) & (cells <= high)).view(np.uint8)
+            leaves = sum(answers[level] << level for level in range(depth))
+            positions = leaves + (np.arange(first, first + len(cells[0])) << depth)[:, None]
+            totals += values.reshape(-1, len(self.start)).take(positions, axis=0).sum(axis=0)
+        return _for_each_class((self.start + totals / len(self.splits)).T).T
+
+
+def fit_boosting(sample: Sample, filled: Filled, rng: np.random.Generator) -> Fitted:
+    binning, training = Binning.fit(sample, filled), sample.training()
+    grower = _Grower(binning.apply(sample.features, filled.vectors), sample, rng)
+    sizes = np.log(sample.weighed.sum(axis=0))
+    start = np.diff(sizes) if len(sizes) == 2 else sizes
+    scores = np.tile(start[:, None].astype(np.float32), (len(training), 1, len(sample)))
+    wanted = (sample.weighed.T[-len(start) :] > 0).astype(np.float32)
+    weights = (training * sample.weights).astype(np.float32)[:, None]
+    rows = [rng.permutation(np.flatnonzero(of_fold)) for of_fold in training]
+    judged = sample.weighed[: sample.n_judged]
+    rounds: list[list[tuple[Ints, Singles]]] = []
+    least, n_best, best = np.inf, 0, np.empty(0)
+    while len(rounds) < min(MAX_ROUNDS, n_best + PATIENCE):
+        slopes = _slopes(scores, wanted) * weights
+        rounds.append([grower.add_tree(*fold) for fold in zip(rows, slopes, scores, strict=True)])
+        held_out = _for_each_class(sample.held_out(scores).T)
+        loss = -np.vdot(judged.T, np.log(chances(held_out[None])[0] + 1e-9))
+        if loss < least:
+            least, n_best, best = loss, len(rounds), held_out.T
+    splits, values = (
+        np.array([[tree[part] for tree in trees] for trees in rounds[:n_best]]).swapaxes(0, 1)
+        for part in range(2)
+    )
+    return Fitted(SymmetricTrees(binning, start, splits.astype(np.int16), values.copy()), best)
+
+
+class _Grower:
+    """The settings and the working room that all trees share. More rows get deeper trees."""
+
+    def __init__(self, bins: Bytes, sample: Sample, rng: np.random.Generator) -> None:
+        self.bins, self.n_bins, self.rng = bins, bins.max(axis=1).astype(np.intp) + 1, rng
+        self.depth = int(np.clip(np.log(len(sample)) / np.log(4) - 1, 4, 7))
+        self.rate = float(np.clip(0.1 * (len(sample) / 4000) ** 0.25, 0.1, 0.25))
+        self.n_tried = min(len(bins), round(1.7 * len(bins) ** 0.5))
+        n_classes = sample.weighed.shape[1]
+        shape = (1 << self.depth, 2 if n_classes == 2 else n_classes + 1, self.n_bins.max())
+        self.room = np.empty(shape, np.float32), np.empty(shape[2], np.float32)
+
+    def add_tree(self, rows: Ints, slopes: Singles, scores: Singles) -> tuple[Ints, Singles]:
+        """Grow a tree on a stretch of the shuffled `rows`, and add its values to `scores`."""
+        size = min(int(np.ceil(0.6 * len(rows))), MAX_SEARCH_ROWS)
+        first = self.rng.integers(len(rows))
+        rows = rows.take(np.arange(first, first + size), mode="wrap")
+        tried = self.rng.random((self.depth, len(self.bins))).argsort()[:, : self.n_tried].copy()
+        splits, leaves = np.zeros((self.depth, 3), np.intp), np.zeros(slopes.shape[1], np.uint8)
+        searched = slopes.take(rows, axis=1).T.copy()
+        grow_symmetric(
+            self.bins, self.n_bins, tried, rows, searched, PENALTY, *self.room, splits, leaves
+        )
+        values = np.zeros((len(slopes), 1 << self.depth), np.float32)
+        step_leaves(leaves, slopes, PENALTY, self.rate, values, scores)
+        return splits, values[:-1].T
+
+
+def _slopes(scores: Singles, wanted: Singles) -> Singles:
+    """For each fold, the log-likelihood's slope by each output, and a curvature for them all."""
+    is_pair = len(wanted) == 1
+    found = 0.5 + 0.5 * np.tanh(0.5 * scores) if is_pair else chances(scores)
+    curvature = (found * (1 - found)).sum(axis=1, keepdims=True) / (1 if is_pair else 2)
+    return np.concatenate([wanted - found, curvature], axis=1)
+
+
+def _for_each_class(outputs: Floats) -> Floats:
+    """Of two classes only the second has an output. Both shapes are (..., rows)."""
+    return np.vstack([np.zeros_like(outputs), outputs]) if len(outputs) == 1 else outputs

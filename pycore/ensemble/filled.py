@@ -1,0 +1,100 @@
+"""Rows without gaps, for the members that cannot marginalise.
+
+A Gaussian fills each gap from the row's other cells. Where a column's gaps are not random, the
+members are also told where they were.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from pycore.ensemble.discriminant import complete, fit_gaussians
+from pycore.ensemble.features import Features, Reals, relevance
+from pycore.ensemble.pooling import Sample
+from pycore.mixture.gaussian import NumericRows
+from pycore.schema import Bools, Floats, Ints
+
+MAX_ROWS = 2000
+MAX_BLOCK = 100  # columns that are filled together
+KNOTS = (-3, -1.2, -0.4, 0.4, 1.2, 3)  # in standard scores; a ramp rises between each two
+RAMP_HEIGHT = 1.25
+MAX_BENT = 50  # columns with ramps
+
+
+@dataclass(frozen=True, eq=False)
+class GaussianFill:
+    """Gaussians over consecutive blocks of the columns, fitted without the classes."""
+
+    means: Floats  # (width,)
+    covariances: list[Floats]
+    variances: Floats  # (width,) of each column's fills, on average
+
+    @classmethod
+    def fit(cls, sample: Sample) -> "GaussianFill":
+        means, covariances, variances = [], [], []
+        vectors, weights = sample.features.vectors[:MAX_ROWS], sample.weights[:MAX_ROWS]
+        for block in np.array_split(vectors, vectors.shape[1] // MAX_BLOCK + 1, axis=1):
+            (mean,), covariance = fit_gaussians(
+                block, weights[:, None], 5 + 0.7 * block.shape[1], 4
+            )
+            _, spread = complete(NumericRows(block - mean), covariance, weights)
+            means.append(mean)
+            covariances.append(covariance)
+            # One row's worth of the unconditional variance covers columns without gaps.
+            variances.append((spread + covariance).diagonal() / (weights @ np.isnan(block) + 1))
+        return cls(np.concatenate(means), covariances, np.concatenate(variances))
+
+    def fill(self, vectors: Floats) -> Floats:
+        """Deviations from the means."""
+        deviations = vectors - self.means
+        if not np.isnan(deviations).any():
+            return deviations
+        ends = np.cumsum([len(covariance) for covariance in self.covariances])
+        parts = zip(np.hsplit(deviations, ends[:-1]), self.covariances, strict=True)
+        return np.hstack([complete(NumericRows(x), c, np.ones(len(x)))[0] for x, c in parts])
+
+
+class Filled(NamedTuple):
+    """The training rows, filled once for all members."""
+
+    filler: GaussianFill
+    vectors: Floats
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Filled":
+        filler = GaussianFill.fit(sample)
+        return cls(filler, filler.fill(sample.features.vectors))
+
+
+@dataclass(frozen=True, eq=False)
+class Basis:
+    """The filled vectors, the gaps that are evidence, ramps that let a number bend, and a 1."""
+
+    filler: GaussianFill
+    evidence: Bools  # of `Features.gaps`
+    bent: Ints  # the numbers that have ramps
+    knots: Floats
+    height: float
+
+    @classmethod
+    def fit(cls, sample: Sample, filled: Filled) -> "Basis":
+        numbers, scales = sample.features.numbers, sample.features.encoder.scales
+        bent = np.flatnonzero([len(scale.knots) > 2 for scale in scales])
+        if len(bent) > MAX_BENT:  # by bearing on the class only if rows are too many to be misled
+            merit = relevance(numbers, np.arange(len(scales)), sample.weighed)[bent]
+            bent = np.sort(bent[np.argsort(-merit)[: MAX_BENT * (len(sample) > 20 * len(bent))]])
+        return cls(filled.filler, sample.evidence, bent, np.array(KNOTS), RAMP_HEIGHT)
+
+    def expand(self, features: Features, filled: Floats | None = None) -> Reals:
+        filled = self.filler.fill(features.vectors) if filled is None else filled
+        ramps = (filled[:, self.bent, None] - self.knots[:-1]) / np.diff(self.knots)
+        ramps = self.height * (ramps.clip(0, 1) - (self.knots[:-1] + self.knots[1:] < 0))
+        parts = [filled, features.gaps[:, self.evidence], ramps.reshape(len(filled), -1)]
+        return np.hstack([*parts, np.ones((len(filled), 1))], dtype=np.float32)
+
+    def sources(self, features: Features) -> Ints:
+        """The table's column behind each term but the last."""
+        encoder = features.encoder
+        ramps = encoder.numeric[self.bent].repeat(len(self.knots) - 1)
+        return np.concatenate([encoder.sources(), encoder.gappy[self.evidence], ramps])
