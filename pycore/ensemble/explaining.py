@@ -87,7 +87,7 @@ def _sketch(name: str, member: Member) -> Member | None:
     """A quick stand-in for a member, if it has one."""
     match member:
         case GapForest(trees):
-            return replace(member, trees=Trees.join(list(trees)[5::12]))
+            return replace(member, trees=Trees.join(list(trees)[::-12]))
         case SymmetricTrees():
             return replace(member, splits=member.splits[:1], values=member.values[:1])
         case Networks(basis, inner, outer, offsets):

@@ -74,10 +74,10 @@ def _random_cut(cells: Floats, nominal: bool, rows: Ints, rng: np.random.Generat
 
 
 @kernel
-def _judge(counts: Floats, least: float) -> tuple[float, float]:
+def _judge(counts: Floats, least: float, is_telling: bool) -> tuple[float, float]:
     """The Gini gain and gap share of a split, from class weights (left, right, gaps).
 
-    Gaps are spread over both sides unless sending them to one is clearly better.
+    Gaps are spread over both sides unless they may tell, and one side is clearly better.
     """
     left = right = gaps = 0.0
     on_left = on_right = observed = with_left = with_right = whole = 0.0  # sums of squares
@@ -93,11 +93,11 @@ def _judge(counts: Floats, least: float) -> tuple[float, float]:
         gain = on_left / left + on_right / right - observed / (left + right)
         gap_share = left / (left + right)
     to_beat = whole / total + GAP_PENALTY * (1 - whole / total**2)
-    if gaps > 0 and right > least and left + gaps > least:
+    if is_telling and gaps > 0 and right > least and left + gaps > least:
         sent = with_left / (left + gaps) + on_right / right - to_beat
         if sent > gain:
             gain, gap_share = sent, 1.0
-    if gaps > 0 and left > least and right + gaps > least:
+    if is_telling and gaps > 0 and left > least and right + gaps > least:
         sent = on_left / left + with_right / (right + gaps) - to_beat
         if sent > gain:
             gain, gap_share = sent, 0.0
@@ -150,10 +150,7 @@ def grow(
                 cell = cells[row]
                 is_left = cell == cut if is_nominal else cell <= cut
                 counts[1 + int(np.isnan(cell)) - int(is_left), codes[row]] += weights[row]
-            if not telling[column]:
-                for k in range(counts.shape[1]):
-                    counts[2, k] = 0
-            gain, share = _judge(counts, least)
+            gain, share = _judge(counts, least, telling[column])
             if gain > best_gain:
                 best_gain, best_column, best_cut, best_share = gain, column, cut, share
             tried += gain > -np.inf

@@ -61,7 +61,7 @@ def test_the_split_gain_equals_the_literal_one(rng):
     shares = set()
     for counts in rng.exponential(size=(200, 3, 3)) ** 2 * 5:
         expected = split_gain(*counts, GAP_PENALTY)
-        assert _judge(counts, 0.0) == pytest.approx(expected)
+        assert _judge(counts, 0.0, True) == pytest.approx(expected)
         shares.add(np.sign(expected[1]) + (expected[1] == 1))
     assert len(shares) == 3  # gaps went left, right and both ways
 
