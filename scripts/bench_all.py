@@ -30,7 +30,9 @@ PEERS = {
     "knn": "weka.classifiers.lazy.IBk -K 3",
     "hgb": "HistGradientBoostingClassifier",
     "sk-forest": "RandomForestClassifier",
-    **dict.fromkeys(("mi+", "mcv+", "mcvrc+", "indicator+"), "SimpleImputer"),
+    **dict.fromkeys(("mi+", "indicator+"), "SimpleImputer"),
+    **dict.fromkeys(("mcv+", "mcvrc+"), "SimpleImputer, most frequent"),
+    "mice+": "IterativeImputer, drawing",
     **dict.fromkeys(("knni+", "lgrem+"), "KNNImputer"),
     "iterative+": "IterativeImputer",
     **dict.fromkeys(CLUSTERERS, "KNNImputer + GaussianMixture"),
@@ -56,6 +58,8 @@ def scikit_learn_peer(name: str) -> Any:
     from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 
     made = {
+        "SimpleImputer, most frequent": impute.SimpleImputer(strategy="most_frequent"),
+        "IterativeImputer, drawing": impute.IterativeImputer(sample_posterior=True, max_iter=5),
         "3-NN": neighbors.KNeighborsClassifier(3),
         "GaussianMixture": mixture.GaussianMixture(3, random_state=0),
     }

@@ -18,15 +18,17 @@ from weka_bridge.render.results_arff import results_dataset
 from weka_bridge.render.tables import write_csv
 from weka_bridge.render.weka_text import evaluation_text
 from weka_bridge.study import store
-from weka_bridge.study.focus import Focus, focus_of
+from weka_bridge.study.focus import Focus, focus_of, leading
 from weka_bridge.study.results import Results, load_results, places
 
 ENDINGS = {"table": "txt", "csv": "csv", "markdown": "md", "latex": "tex"}
 WORKBOOK = "report.xlsx"
+_CURVES = ("missing-rate", *(f"missing-rate-{mechanism}" for mechanism in MECHANISMS))
 PLOTS = (
     *("differences", "critical-difference", "gaps-per-row", "time"),
     *("gap-map", "learners", "roc", "precision-recall", "calibration", "thresholds", "importance"),
-    *("missing-rate", *(f"missing-rate-{mechanism}" for mechanism in MECHANISMS)),
+    *_CURVES,
+    *(f"fill-{name}" for name in (*_CURVES, "critical-difference")),
 )
 PLOT_FILES = tuple(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "png", "pdf"))
 OUTPUTS = (
@@ -67,9 +69,9 @@ def write_exports(
 
     focus = focus or focus_of(results)
     write(results_dataset(whole or results), folder / "results.arff")
-    ranking = study_tables.ranking_table(results, focus)
+    ranking = study_tables.ranking_table(*leading(results, focus))
     for format, ending in ENDINGS.items():
-        table = study_tables.experimenter_table(results, focus, format)
+        table = study_tables.experimenter_table(*leading(results, focus), format)
         write_text(folder / f"table.{ending}", table)
         write_text(folder / f"ranking.{ending}", study_tables.ranking_text(ranking, format))
     sections = study_report.sections(results, focus)

@@ -51,10 +51,13 @@ def report(
 def print_results(results: "Results", focus: "Focus", format: str, folder: Path) -> None:
     """A failed cell makes the exit status 1."""
     from weka_bridge.render import study_tables as tables
+    from weka_bridge.study.focus import leading, on_fills
 
-    parts = [tables.experimenter_table(results, focus, format)]
+    parts = [tables.experimenter_table(*leading(results, focus), format)]
     if format != "csv":
-        parts.append(tables.ranking_text(tables.ranking_table(results, focus), format))
+        views = [(results, focus), on_fills(results, focus)]
+        for view in filter(None, reversed(views) if focus.fill else views):
+            parts.append(tables.ranking_text(tables.ranking_table(*view), format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -74,6 +74,8 @@ FILL_MEASURES = {
     )
 }
 
+STUDY_MEASURES = MEASURES | FILL_MEASURES
+
 NEED_POSITIVE = ("sensitivity", "specificity", "ppv", "npv")
 
 _ALIASES = {
@@ -86,11 +88,13 @@ _ALIASES = {
 }
 
 
-def find_measure(name: str) -> Measure:
+def find_measure(name: str, known: dict[str, Measure] = MEASURES) -> Measure:
     """By our name, Weka's, or a usual one; `weighted_` may be left off."""
     key = name.lower().replace("-", "_").replace(" ", "_")
-    by_weka_name = {measure.weka_name.lower(): measure.name for measure in MEASURES.values()}
+    by_weka_name = {measure.weka_name.lower(): measure.name for measure in known.values()}
     for candidate in (key, _ALIASES.get(key), by_weka_name.get(key), f"weighted_{key}"):
-        if candidate in MEASURES:
-            return MEASURES[candidate]
-    raise UsageError(f"There is no measure {name!r}. {suggestion(key, [*MEASURES, *_ALIASES])}")
+        if candidate in known:
+            return known[candidate]
+    if key in FILL_MEASURES:
+        raise UsageError(f"Only a study measures {key}. Use batch, or impute --score.")
+    raise UsageError(f"There is no measure {name!r}. {suggestion(key, [*known, *_ALIASES])}")

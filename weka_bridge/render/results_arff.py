@@ -3,7 +3,7 @@
 import numpy as np
 
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.measures.measures import MEASURES
+from weka_bridge.measures.measures import MEASURES, STUDY_MEASURES
 from weka_bridge.study.results import Results
 
 
@@ -26,8 +26,9 @@ def results_dataset(results: Results) -> Dataset:
         position = {text: k for k, text in enumerate(dict.fromkeys(texts))}
         attributes.append(Attribute(name, "nominal", tuple(position)))
         columns.append(np.array([position[text] for text in texts]))
+    measures = STUDY_MEASURES if results.of_imputers() else MEASURES
     numeric = {"n_train": "Number_of_training_instances", "n_test": "Number_of_testing_instances"}
-    numeric |= {measure.name: measure.weka_name for measure in MEASURES.values()}
+    numeric |= {measure.name: measure.weka_name for measure in measures.values()}
     for ours, wekas in numeric.items():
         attributes.append(Attribute(wekas))
         columns.append(np.concatenate([cell[ours] for cell in results.cells.values()]))

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 
-from weka_bridge.render import one_set_report
+from weka_bridge.render import fill_report, one_set_report
 from weka_bridge.render import study_plots as plots
 from weka_bridge.render import study_tables as tables
 from weka_bridge.render.html import Block, Bullets, Folded, Prose, Section
@@ -29,9 +29,10 @@ def subtitle(results: Results) -> str:
 def sections(results: Results, focus: Focus) -> list[Section]:
     shown = tables.with_short_names(results)
     answer, *rest = (_of_one_set if len(results.datasets) == 1 else _of_several)(shown, focus)
+    fills = fill_report.section(shown, focus, PAGE_CHARACTERS)
     return [
         replace(answer, blocks=[*answer.blocks, *_alerts(shown)]),
-        *rest,
+        *([fills, *rest] if focus.fill else [*rest, fills]),
         _failures(shown),
         _to_repeat(results),
     ]

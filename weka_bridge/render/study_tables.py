@@ -48,9 +48,18 @@ def experimenter_table(results: Results, focus: Focus, format: str) -> str:
 
 def ranking_table(results: Results, focus: Focus) -> Grid:
     """Across data sets, or on the only one."""
+    if "unfilled" in results.study:
+        return _imputers_grid(results, focus)
     if len(results.datasets) == 1:
         return standings_grid(results, focus, results.standings(focus.measure, focus.alpha))
     return ranking_grid(results, focus, rank(results, focus))
+
+
+def _imputers_grid(results: Results, focus: Focus) -> Grid:
+    grid = ranking_grid(results, focus, rank(results, focus), f"by {spoken(focus.measure)}")
+    unfilled = results.study["unfilled"]
+    said = [f"Not ranked, since no imputer comes first: {', '.join(unfilled)}."] * bool(unfilled)
+    return replace(grid, header=["Treatment", *grid.header[1:]], notes=[*grid.notes, *said])
 
 
 def ranking_text(grid: Grid, format: str) -> str:

@@ -17,9 +17,10 @@ from weka_bridge.dataset import Dataset
 from weka_bridge.files.data_files import is_in_memory
 from weka_bridge.files.sources import read_all, with_distinct_names
 from weka_bridge.measures.guards import guarded
-from weka_bridge.measures.measures import find_measure
+from weka_bridge.measures.measures import FILL_MEASURES, STUDY_MEASURES, find_measure
 from weka_bridge.run.design import Fold, Masking, make_folds
 from weka_bridge.run.pool import check_limits
+from weka_bridge.study.focus import NO_FILLS
 from weka_bridge.study.study_file import (
     DATASET_KEYS,
     FOR_ALL_DATASETS,
@@ -29,6 +30,7 @@ from weka_bridge.study.study_file import (
     StudyFile,
     read_study_file,
 )
+from weka_bridge.study.treatments import stages_of
 from weka_bridge.study.trial import try_options
 
 MAX_JOBS = 2_000_000
@@ -101,9 +103,13 @@ class _Reader:
         with self.file.about("time_limit"):
             check_limits(None, settings.get("time_limit"))
         with self.file.about("metric"):
-            metric = find_measure(settings.get("metric", "pct_correct")).name
+            metric = find_measure(settings.get("metric", "pct_correct"), STUDY_MEASURES).name
         maskings = self._maskings(settings.get("missing"))
         learners = self._learners(settings["learners"])
+        with self.file.about("metric"):
+            blanks = any(masking.rate and masking.where != "train" for masking in maskings)
+            if metric in FILL_MEASURES and not (blanks and stages_of(learners)):
+                raise Refusal(NO_FILLS.format(metric))
         with self.file.about("baseline"):
             names = [learner.name for learner in learners]
             written = settings.get("baseline") or names[0]

@@ -9,7 +9,7 @@ import numpy as np
 
 from pycore.schema import Floats
 from weka_bridge.catalogue.notation import position_in_study
-from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.measures import STUDY_MEASURES, Measure
 from weka_bridge.measures.predictions import decide
 from weka_bridge.measures.scores import Run, distinct_notes, score
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
@@ -22,7 +22,7 @@ from weka_bridge.study.store import Store, StoredFold
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ("run", "fold", "n_train", "n_test", *MEASURES)
+COLUMNS = ("run", "fold", "n_train", "n_test", *STUDY_MEASURES)
 _POSITION = {name: j for j, name in enumerate(COLUMNS)}
 
 
@@ -118,6 +118,31 @@ class Results(Shown):
         predictions = [self.predictions[n] for n in kept if self.predictions]
         return Results(study, cells, predictions, shuffles)
 
+    def of_imputers(self) -> "Results | None":
+        """With a column for each imputer, under the conditions that blank test cells; if any.
+
+        An imputer's fills are the same whichever learner follows it.
+        """
+        behind: dict[str, list[int]] = {}
+        for n, learner in enumerate(self.study["learners"]):
+            if learner.get("imputer"):
+                behind.setdefault(learner["imputer"], []).append(n)
+        conditions = self.study["conditions"]
+        kept = [c for c, x in enumerate(conditions) if x["rate"] and x["where"] != "train"]
+        if not behind or not kept:
+            return None
+        study = self.study | {
+            "learners": [{"name": name} for name in behind],
+            "conditions": [conditions[c] for c in kept],
+            "unfilled": [x["name"] for x in self.study["learners"] if not x["imputer"]],
+        }
+        columns = list(behind.values())
+        cells = {
+            (d, c, n): min((self.cells[d, kept[c], k] for k in columns[n]), key=_has_failed)
+            for d, c, n in places(study)
+        }
+        return Results(study, cells)
+
     def standings(self, measure: Measure, alpha: float = ALPHA) -> list[Standing]:
         return standings(dict(zip(self.learners, self.predictions, strict=True)), measure, alpha)
 
@@ -153,6 +178,10 @@ class Results(Shown):
     def __repr__(self) -> str:
         sizes = f"{len(self.datasets)} data sets, {len(self.learners)} learners"
         return f"<Results of {self.study['title']!r}: {sizes}, {len(self.failures)} failed cells>"
+
+
+def _has_failed(cell: Cell) -> bool:
+    return cell.error is not None
 
 
 def condition_name(condition: dict[str, Any]) -> str:

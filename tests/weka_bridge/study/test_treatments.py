@@ -1,6 +1,7 @@
 """Imputers in studies: fitted once a fold, and scored on the blanked cells."""
 
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import weka_bridge
 from pycore import ILA4, KNNI, NearestNeighbours, Treated
 from weka_bridge.run import job, pool
 from weka_bridge.run.job import run_job
-from weka_bridge.study import plan, store
+from weka_bridge.study import store
 from weka_bridge.study.definition import load_study
 
 MASKED = {"datasets": ["labor"], "folds": 3, "missing": {"rates": [0.3]}}
@@ -54,9 +55,7 @@ def test_each_learner_gets_the_outcome_that_it_would_alone(tmp_path):
     run(tmp_path, names)
     study = load_study(MASKED | {"learners": names})
     for n, learner in enumerate(study.learners):
-        for fold, shared in zip(
-            plan._folds(study, 0, 0, 1), stored_folds(tmp_path, n), strict=True
-        ):
+        for fold, shared in zip(study.folds_of(0, 0, 1), stored_folds(tmp_path, n), strict=True):
             alone = run_job(fold.job(learner))
             np.testing.assert_array_equal(shared.probabilities, alone.probabilities)
             assert (shared.error, shared.model_size) == (alone.error, alone.model_size)
@@ -109,7 +108,7 @@ def test_fill_scores_are_the_errors_on_the_blanked_test_cells(tmp_path):
     truth = weka_bridge.read("labor").table()
     deviations = np.nanstd(truth.values, axis=0)
     study = load_study(MASKED | {"learners": learners})
-    for k, fold in enumerate(plan._folds(study, 0, 0, 1)):
+    for k, fold in enumerate(study.folds_of(0, 0, 1)):
         true = truth.values[fold.truth.rows]
         hidden = np.isnan(fold.test.values) & ~np.isnan(true)
 
@@ -141,3 +140,45 @@ def test_no_job_holds_a_blanked_value(tmp_path, monkeypatch):
     assert len(blanked) == 27 and len(jobs) == 9
     assert jobs[0].test.values[~np.isnan(jobs[0].test.values)][0].tobytes() in sent
     assert not any(value.tobytes() in sent for value in blanked)
+
+
+def test_the_report_ranks_each_imputer_once_and_names_the_learners_without_one(cli, tmp_path):
+    study, folder = tmp_path / "study.toml", tmp_path / "out"
+    study.write_text(
+        """datasets = ["iris", "labor"]
+        learners = ["knn", "mi+knn", "iterative+knn", "rules=iterative+ila4"]
+        folds = 2
+        missing = {rates = [0, 0.2, 0.4]}"""
+    )
+    done = cli("batch", study, "-o", folder)
+    assert done.status == 0
+    accuracy, fills = done.out.split("by fill error")
+    assert "Mean Accuracy" in accuracy
+    assert re.findall(r"^(iterative|mi|knn|rules)\S* ", fills, re.MULTILINE) == ["iterative", "mi"]
+    assert "Not ranked, since no imputer comes first: knn." in fills
+    assert "How well the gaps were filled" in (folder / "report.html").read_text(encoding="utf-8")
+    assert (folder / "plots" / "fill-missing-rate.svg").exists()
+    assert "Fill_error" in (folder / "results.arff").read_text()
+
+    assert cli("report", folder, "--metric", "fill_rmse").status == 0
+    table = pd.read_csv(folder / "table.csv", index_col=0)
+    assert list(table.index) == [f"{x} (MCAR {r}%)" for x in ("iris", "labor") for r in (20, 40)]
+    assert table["iterative"].iloc[0] < table["mi"].iloc[0] == pytest.approx(1, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"learners": ["delete+knn"]},
+        {"missing": {"rates": [0]}},
+        {"missing": {"rates": [0.3], "where": "train"}},
+    ],
+)
+def test_fill_error_is_refused_where_no_learner_could_have_it(tmp_path, change):
+    study = MASKED | {"learners": ["mi+knn"]} | change
+    with pytest.raises(ValueError, match="fill_error needs a study that blanks test cells"):
+        weka_bridge.batch(study | {"metric": "fill_error"}, tmp_path)
+    assert not list(tmp_path.iterdir())
+    weka_bridge.batch(study, tmp_path, exports=False)
+    with pytest.raises(ValueError, match="fill_error needs a study"):
+        weka_bridge.report(tmp_path, metric="fill_error")
