@@ -97,7 +97,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
     it is predicted.
     """
 
-    stored = Stored("class_name_ class_labels_ class_order_ classes_ threshold_?")
+    stored = Stored("class_name_ class_labels_ class_order_ classes_ threshold_? gap_shares_?")
 
     def _fit(self, table: Table, target: Target) -> None:
         """Learn from one row or more, each with a class and a positive weight."""
@@ -143,6 +143,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         if not usable.all() and not self._takes_unusable_rows():
             table, target = table.take(usable), target.take(usable)
         self._learn_columns(table)
+        self.gap_shares_ = np.isnan(table.values).mean(axis=0)
         vars(self).pop("threshold_", None)
         self.class_name_, self.class_labels_ = target.name, target.labels
         labels = pd.Index(target.labels).to_numpy()

@@ -59,7 +59,9 @@ def predictions(
     note(*rows.notes)
     try:
         with one_thread():  # so that the last bits do not depend on the number of cores
-            results = _results(classifier, rows.table(), explain)
+            table = rows.table()
+            results = _results(classifier, table, explain)
+            note(*_gap_notes(classifier, table))
     except (ValueError, MemoryError) as error:
         raise InputError(model, f"it cannot predict {rows.source}. {error}") from None
     except Exception as error:
@@ -105,6 +107,25 @@ def _results(classifier: Any, table: Table, explain: bool) -> list[_Output]:
         codes, texts = pd.factorize(np.array(classifier.explain(table), dtype=object))
         results.append((Attribute("explanation", "string", tuple(texts)), codes))
     return results
+
+
+def _gap_notes(classifier: TableClassifier, table: Table) -> list[str]:
+    """Whether some columns' shares of gaps differ from training's, by far more than chance."""
+    if not len(table) or not hasattr(classifier, "gap_shares_"):  # release 0.1.0 kept none
+        return []
+    before, names = classifier.gap_shares_, [column.name for column in classifier.columns_]
+    now = dict(zip((x.name for x in table.columns), np.isnan(table.values).mean(0), strict=True))
+    changes = abs(np.array([now[name] for name in names]) - before)
+    shifted = np.argsort(-changes, kind="stable")[
+        : (changes > 0.15 + 1.5 / len(table) ** 0.5).sum()
+    ]
+    shown = [f"{names[j]!r} {now[names[j]]:.0%} against {before[j]:.0%}" for j in shifted[:5]]
+    more = f", and {len(shifted) - 5} more" if len(shifted) > 5 else ""
+    text = (
+        f"The share of missing values differs from training's: {', '.join(shown)}{more}. "
+        "The model may be less accurate on these rows than it was when evaluated."
+    )
+    return [text] if shown else []
 
 
 def _header_of(classifier: TableClassifier) -> Dataset:

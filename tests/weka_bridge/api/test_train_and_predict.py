@@ -242,3 +242,9 @@ def test_save_writes_a_weka_classifier_for_weka():
     weka_bridge.save(weka_bridge.WekaClassifier("j48").fit(*data.xy()), "m.model")
     out = run_weka("weka.classifiers.trees.J48", "-l", "m.model", "-T", "vote.arff")
     assert "Correctly Classified Instances         423" in out
+
+
+def test_a_note_says_when_new_rows_have_other_gaps(cli, model, folder):
+    assert "missing values" not in cli("predict", model, "train.arff").err
+    (folder / "new.csv").write_text("a,day\n" + "?,2020-01-01\n" * 20)
+    assert "differs from training's: 'a' 100% against 17%. " in cli("predict", model, "new.csv").err
