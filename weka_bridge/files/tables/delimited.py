@@ -5,13 +5,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
 import clevercsv
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from pycore.matching import parse_number
@@ -24,10 +25,19 @@ from weka_bridge.files.tables.text_column import QUOTED_NA
 from weka_bridge.files.tables.top import Row, Top, find_top, sample
 from weka_bridge.reading import ReadOptions
 
-_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 16, 60
+_SAMPLE_BYTES, _SAMPLE_LINES = 1 << 16, 40
 _ARFF = re.compile(rb"^@relation ", re.I | re.M)
 _END = "\ufffe"  # a last line of our own, which an unclosed quote would swallow
 _TEXTS = pa.dictionary(pa.int32(), pa.string())
+
+
+@dataclass
+class _Plain:
+    """The columns that start as plain numbers. Arrow tries to read them without keeping texts."""
+
+    pointed: list[int] = field(default_factory=list)  # these prove the decimal point
+    whole: list[int] = field(default_factory=list)
+    has_na: bool = False
 
 
 def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.TextTable:
@@ -49,17 +59,23 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
         edge = re.escape(separator.encode()) + rb"\r\n "
         text = re.sub(rb'"NA"(?<![^%b]"NA")(?![^%b])' % (edge, edge), QUOTED_NA.encode(), text)
     needs_texts = known or options.nominal or options.not_gap or options.date_format
-    floats = {} if needs_texts or options.decimal == "comma" else _measurements(rows, top)
-    regular = _regular(text, separator, top, n_lines, floats) if quote == '"' else None
+    plain = _Plain() if needs_texts or options.decimal == "comma" else _plain(rows, top)
+    regular = (
+        _regular(text, separator, top, n_lines, plain) if quote == '"' and n_lines > 0 else None
+    )
     columns, lines = regular or grid.gather(_rows(text, separator, quote, path), top, path)
-    table = grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path)
-    return replace(table, separator=separator, na_is_gap=quotes_labels or any(floats.values()))
+    return replace(
+        grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path),
+        separator=separator,
+        na_is_gap=quotes_labels or plain.has_na,
+        pointed=[top.names[j] for j in plain.pointed if columns[j].type == pa.float64()],
+    )
 
 
 def _dialect(text: bytes, path: Path, options: ReadOptions) -> tuple[str, str]:
     """The separator and the quote. Weka's is the single one, and may first show far down."""
     lines = text[:_SAMPLE_BYTES].decode(errors="ignore").strip().splitlines()[:_SAMPLE_LINES]
-    last = "".join(lines[-1:])
+    last = re.sub('"[^"]*"', '""', "".join(lines[-1:]))
     has_words = path.suffix.lower() in (".csv", ".tsv") and not re.search(r'[\d"]', last)
     separators = ",;\t|" if has_words or re.search("[,;\t|]", last) else ",;\t| "
     if (at := text.find(b"'")) > sum(map(len, lines)):
@@ -121,30 +137,36 @@ def _rows(text: bytes, separator: str, quote: str, path: Path) -> Iterator[Row]:
     raise InputError(path, f"a quote is never closed. Add the closing {quote}.", line)
 
 
-def _measurements(rows: list[Row], top: Top) -> dict[int, bool]:
-    """The columns that start as numbers with a decimal point, and whether they hold NA."""
+def _plain(rows: list[Row], top: Top) -> _Plain:
     body = [row for line, row in rows if line >= top.first_line and len(row) == len(top.names)]
-    columns = enumerate(map(set, zip(*body, strict=True)))
-    return {j: "NA" in texts for j, texts in columns if top.names[j] and _have_points(texts - GAPS)}
-
-
-def _have_points(texts: set[str]) -> bool:
-    is_proven = any("." in text and not numbers.looks_numeric(text, ["comma"]) for text in texts)
-    return is_proven and None not in map(parse_number, texts)
+    plain = _Plain()
+    for j, cells in enumerate(map(set, zip(*body, strict=True))):
+        texts = cells - GAPS
+        if not (top.names[j] and texts) or None in map(parse_number, texts):
+            continue
+        plain.has_na |= "NA" in cells
+        if any("." in text and not numbers.looks_numeric(text, ["comma"]) for text in texts):
+            plain.pointed.append(j)
+        elif all(text.lstrip("-").isdecimal() for text in texts):
+            plain.whole.append(j)
+    return plain
 
 
 def _regular(
-    text: bytes, separator: str, top: Top, n_lines: int, floats: dict[int, bool]
+    text: bytes, separator: str, top: Top, n_lines: int, plain: _Plain
 ) -> tuple[list[pa.Array], Ints] | None:
-    """The columns and lines, if each line is one whole row. `floats` are not kept as text."""
+    """The columns and lines, if each line is one whole row."""
     is_odd = b'"' in text and (text.count(b'"') % 2 or f'{separator} "'.encode() in text)
     is_aligned = separator == " " and (b"  " in text or b"\n " in text)
     if is_odd or is_aligned or len(top.names) > limits.ARROW_COLUMNS or not separator.isascii():
         return None
     names = list(map(str, range(len(top.names))))
-    gaps = GAPS if any(floats.values()) else GAPS - {"NA"}  # an unexpected NA must be seen
-    for numeric in [floats, {}] if floats else [{}]:
-        types = {name: pa.float64() if j in numeric else _TEXTS for j, name in enumerate(names)}
+    gaps = GAPS if plain.has_na else GAPS - {"NA"}  # an unexpected NA must be seen
+    whole = [] if plain.whole and _has_leading_zeros(text, separator) else plain.whole
+    types = dict.fromkeys(plain.pointed, pa.float64())
+    # A 1.234 further down is in doubt, unless commas separate.
+    types |= dict.fromkeys(whole, pa.float64() if separator == "," else pa.int64())
+    for numeric in [types, {}] if types else [{}]:
         with suppress(pa.ArrowInvalid):
             table = arrow_csv.read_csv(
                 pa.py_buffer(text),
@@ -154,9 +176,29 @@ def _regular(
                     block_size=max(1 << 20, len(names) << 10),
                 ),
                 arrow_csv.ParseOptions(delimiter=separator),
-                arrow_csv.ConvertOptions(column_types=types, null_values=list(gaps)),
+                arrow_csv.ConvertOptions(
+                    column_types={name: numeric.get(j, _TEXTS) for j, name in enumerate(names)},
+                    null_values=list(gaps),
+                    check_utf8=False,
+                ),
             )
-            if len(table) == n_lines:
-                lines = top.first_line + np.arange(n_lines)
-                return [column.combine_chunks() for column in table.columns], lines
+            if len(table) != n_lines:
+                return None
+            if not numeric or all((pc.max(table[j]).as_py() or 0) < 1e15 for j in whole):
+                columns = [
+                    column.cast(pa.float64()) if j in numeric else column.combine_chunks()
+                    for j, column in enumerate(table.columns)
+                ]
+                return columns, top.first_line + np.arange(n_lines)
     return None
+
+
+def _has_leading_zeros(text: bytes, separator: str) -> bool:
+    """Whether any cell may start as 007 does. NumPy is many times as fast as `re` here."""
+    chars = np.frombuffer(text, dtype=np.uint8)
+    for at in range(0, len(chars), _SAMPLE_BYTES):
+        piece = chars[at : at + _SAMPLE_BYTES + 2]
+        are_edges = (piece[:-2] <= ord(",")) | (piece[:-2] == ord(separator))
+        if (are_edges & (piece[1:-1] == ord("0")) & (piece[2:] - ord("0") < 10)).any():
+            return True
+    return bool(re.match(rb"0\d", text))

@@ -29,6 +29,7 @@ class TextTable:
     has_row_names: bool  # the first column has no name, as pandas and R write their index
     notes: list[str]
     separator: str = ","
+    pointed: Sequence[str] = ()  # the floats that prove the decimal point
     na_is_gap: bool = False  # for certain, whatever labels it stands among
     percent: str | None = None  # how a workbook's percentages were written out, if it has any
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pycore.matching import loose_key, parse_number, recode
+from pycore.matching import loose_key, parse_number
 from pycore.schema import Bools, Floats
 from weka_bridge.dataset import Attribute
 from weka_bridge.files.cells import argument, date_pattern, listing, shorten
@@ -95,7 +95,7 @@ class Typist:
             self.notes.append(f"In {name}, {column.first(are_bounds)[0]} was read as its bound.")
         if (is_blank := np.isnan(values)).any():
             self.notes.append(f"In {name}, {column.first(is_blank)[0]} was read as missing.")
-        return Attribute(column.name), recode(column.codes, values)
+        return Attribute(column.name), column.spread(values)
 
     def as_dates(self, column: TextColumn) -> Typed | None:
         if not (dates := read_dates(column, self.date_format)):
@@ -104,7 +104,7 @@ class Typist:
         if pattern:
             self.found.setdefault("date_format", pattern)
         attribute = Attribute(column.name, "date", date_format=date_pattern(values))
-        return attribute, recode(column.codes, values)
+        return attribute, column.spread(values)
 
     def _check_strays(self, column: TextColumn) -> None:
         """Measurements with a few words among them are refused rather than made labels."""
@@ -112,7 +112,7 @@ class Typist:
         found, strays = reading.values[np.isfinite(reading.values)], ~reading.fits
         if not len(found) or not strays.any() or column.matches(_PICKS).all():
             return
-        are_most = np.nanmean(recode(column.codes, reading.fits)) >= 0.5
+        are_most = np.nanmean(column.spread(reading.fits)) >= 0.5
         are_few = strays.sum() <= max(_FEW_STRAYS, len(found) / 20)
         are_bounds = column.matches(numbers.BOUND + "[-+.,0-9]+$")[strays].all()
         stand_out = are_bounds or (are_few and (are_most or len(found) > 2 * strays.sum()))
@@ -137,7 +137,7 @@ def as_nominal(column: TextColumn) -> Typed:
         order.sort(key=float)
     position = {key: k for k, key in enumerate(order)}
     labels, codes = tuple(map(spelling.__getitem__, order)), list(map(position.get, keys))
-    return Attribute(column.name, "nominal", labels), recode(column.codes, np.array(codes, float))
+    return Attribute(column.name, "nominal", labels), column.spread(np.array(codes, float))
 
 
 def as_string(column: TextColumn) -> Typed:
@@ -149,7 +149,7 @@ def as_unlearnt(column: TextColumn) -> Typed:
     are_plain = column.matches(r"^[-+]?[.0-9]+([eE][-+]?[0-9]+)?$").all()
     if not are_plain or "point" not in column.decimals or numbers.are_identifiers(column.distinct):
         return as_string(column)
-    return Attribute(column.name), recode(column.codes, column.readings["point"].values)
+    return Attribute(column.name), column.spread(column.readings["point"].values)
 
 
 def near_twins(attribute: Attribute) -> list[str]:

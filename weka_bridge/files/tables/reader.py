@@ -145,8 +145,7 @@ def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Coll
 def _decimal_mark(
     grid: TextTable, columns: Sequence[TextColumn], ignored: Collection[str], usual: str | None
 ) -> str:
-    named = zip(grid.names, grid.columns, strict=True)
-    has_points = any(column.type == pa.float64() and name not in ignored for name, column in named)
+    has_points = any(name not in ignored for name in grid.pointed)
     decimal = kinds.decimal_mark(columns, grid.separator, has_points)
     if decimal is None and usual is None:
         kinds.refuse_ambiguous(columns, "[,.]" if grid.separator == ";" else ",")
@@ -167,7 +166,8 @@ def _filled(blank: Dataset, grid: TextTable, typed: Mapping[int, Typed]) -> Data
         if j in typed:
             attributes[j], blank.values[:, j] = typed[j]
         else:
-            blank.values[:, j] = column.to_numpy(zero_copy_only=False)
+            pieces = [piece.to_numpy(zero_copy_only=False) for piece in column.chunks]
+            np.concatenate([[], *pieces], out=blank.values[:, j])
     return replace(blank, attributes=tuple(attributes))
 
 

@@ -7,8 +7,10 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
-from pycore.schema import Bools, Ints
+from pycore.matching import recode
+from pycore.schema import Bools, Floats, Ints
 from weka_bridge.errors import InputError
 from weka_bridge.files.cells import shorten
 from weka_bridge.files.tables import numbers
@@ -29,9 +31,17 @@ class TextColumn:
         texts = pc.if_else(is_gap, None, pc.replace_substring(texts, QUOTED_NA, "NA"))
         merged = texts.dictionary_encode()
         self.distinct: pa.Array = merged.dictionary
-        meanings = merged.indices.cast(pa.float64()).to_numpy(zero_copy_only=False)
-        self.codes = meanings[cells.indices.to_numpy()]
+        self._meanings = merged.indices.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        self._cells = cells.indices.to_numpy()
         self.takes_bounds = False  # whether <0.5 is read as 0.5
+
+    def spread(self, values: ArrayLike) -> Floats:
+        """The cells, given a value for each distinct text."""
+        return recode(self._meanings, values).take(self._cells)
+
+    @cached_property
+    def codes(self) -> Floats:
+        return self.spread(np.arange(len(self.distinct)))
 
     @cached_property
     def readings(self) -> dict[str, numbers.Reading]:

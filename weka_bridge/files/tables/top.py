@@ -122,7 +122,9 @@ def _signs(row: list[str], below: list[list[str]], gaps: Collection[str]) -> Cou
     for j, (cell, column) in enumerate(pairs):
         column = column or []
         if not cell:
-            signs["doubt"] += bool(j and column)  # row names have no name
+            are_row_names = j == 0 and len(set(column)) == len(below) > 0
+            is_margin = not column and sum(map(bool, row)) > 1
+            signs["doubt"] += not (are_row_names or is_margin)
         elif looks_numeric(cell):
             signs[are_headings] += 1
         elif cell in gaps or cell in column:
