@@ -158,7 +158,9 @@ class Dataset(Shown):
             is_code = np.isin(values[:, j], codes)
             values[is_code, j] = np.nan
             written = " and ".join(f"{code:.15g}" for code in codes)
-            listed.append(f"{written} in {self.attributes[j].name!r} ({is_code.sum():,} cells)")
+            listed.append(
+                f"{written} in {self.attributes[j].name!r} ({is_code.sum():,} of {len(self):,})"
+            )
         note = (
             f"Taken as gaps: {'; '.join(listed[:8])}{'; and more' * (len(listed) > 8)}. "
             "To keep a value, add --not-gap COLUMN=VALUE; to keep all, --as-is."

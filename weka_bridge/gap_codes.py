@@ -44,6 +44,23 @@ def find_codes(cells: Floats, real: Collection[float] = ()) -> list[float]:
     return found[is_code | np.isinf(found)].tolist()
 
 
+def doubtful_codes(cells: Floats) -> list[float]:
+    """Values that only the user can judge: a 0, a lone negative or a 99 that recurs and stands off.
+
+    >>> doubtful_codes(np.array([0, 0, 0, *range(40, 60)]))
+    [0]
+    """
+    found, counts = np.unique(cells[np.isfinite(cells)], return_counts=True)
+    if len(found) < 3:
+        return []
+    steps = np.diff(found)
+    stands_off = len(found) > 10 and steps[0] > 3 * np.median(steps[1:11])
+    is_low = (found[0] < 0 <= found[1] and found[0] != -found[-1]) or (found[0] == 0 and stands_off)
+    is_high = found[-1] in (9, *NINES) and steps[-1] > 3 * np.median(steps[-11:-1])
+    ends = [0] * bool(is_low) + [-1] * bool(is_high)
+    return [found[k].item() for k in ends if counts[k] >= FEWEST_CELLS]
+
+
 def _lie_apart(candidates: Floats, others: Floats) -> np.ndarray:
     if not len(others):
         return np.zeros(len(candidates), dtype=bool)

@@ -1,5 +1,7 @@
 """A data set's gaps: by column, by pattern, and against the class."""
 
+import re
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -8,12 +10,15 @@ import pandas as pd
 from weka_bridge import files
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError
+from weka_bridge.files.cells import argument, number_text
+from weka_bridge.gap_codes import doubtful_codes
 from weka_bridge.measures.gaps import Description, class_association, common_patterns
 from weka_bridge.measures.guards import guarded
 from weka_bridge.progress import note
 
 LEVEL = 0.05  # for all columns together, by Bonferroni's correction
 MAX_TESTED_CLASSES = 100
+_UNKNOWN = re.compile(r"unk(nown)?|missing|refused|n/?a|not known|don.t know|-+|-9+|99+", re.I)
 
 
 def describe(
@@ -25,14 +30,14 @@ def describe(
     """Count the gaps, list their most frequent `patterns`, and test them against the class.
 
     Every row counts once, whatever its weight. `findings` says what the guards would do in an
-    evaluation, and what they doubt.
+    evaluation, and what they doubt. `hints` names values that may be gaps in disguise.
 
     >>> describe("vote").missing
     392
     """
     if patterns < 0:
         raise UsageError(f"The number of patterns cannot be {patterns}. Give 0 or more.")
-    dataset = files.read(data, **reading)
+    dataset = files.read(data, **reading).with_gaps()
     note(*dataset.notes)
     gaps = np.isnan(dataset.values[:, dataset.features])
     columns, class_counts = _columns(dataset), None
@@ -62,7 +67,24 @@ def describe(
         columns=columns,
         patterns=pd.DataFrame(listed, columns=["missing", "rows"]),
         findings=findings,
+        hints=tuple(hint for j in dataset.features for hint in _hints(dataset, j)),
     )
+
+
+def _hints(dataset: Dataset, j: int) -> Iterator[str]:
+    """Values that may mean "no value", which only the user can know."""
+    name, labels, cells = (
+        dataset.attributes[j].name,
+        dataset.attributes[j].labels,
+        dataset.values[:, j],
+    )
+    doubts: dict[str, float] = {x: k for k, x in enumerate(labels) if _UNKNOWN.fullmatch(x)}
+    if dataset.attributes[j].kind == "numeric":
+        doubts = {number_text(value): value for value in doubtful_codes(cells)}
+    for text, value in doubts.items():
+        if (count := (cells == value).sum()) and text not in dataset.options.not_gaps_in(name):
+            option = f"--gap {argument(f'{name}={text}')}"
+            yield f"{name!r} is {text} in {count:,} rows. If that means no value, add {option}"
 
 
 def _columns(dataset: Dataset) -> pd.DataFrame:

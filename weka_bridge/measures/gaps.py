@@ -33,6 +33,7 @@ class Description(Shown):
     columns: pd.DataFrame
     patterns: pd.DataFrame
     findings: tuple[Finding, ...] = ()  # of the guards, with their doubts
+    hints: tuple[str, ...] = ()  # values that may be gaps in disguise
 
 
 def common_patterns(gaps: Bools, limit: int) -> tuple[list[tuple[Ints, int]], int]:

@@ -27,6 +27,8 @@ def description_grids(found: Description) -> list[Grid]:
     grids = [_column_grid(found)]
     if found.missing and len(found.patterns):
         grids.append(_pattern_grid(found))
+    if found.hints:
+        grids.append(Grid(["Value"], [[hint] for hint in found.hints], 1, "What may be gaps too"))
     if found.findings:
         rows = [["yes" if x.acted else "no", x.text] for x in found.findings]
         title = "What could flatter a learner, and what compare, evaluate, batch and train do"

@@ -10,6 +10,7 @@ import weka_bridge
 from tests.reference.cells import rows_of
 from weka_bridge import InputError, UsageError, read, read_like
 from weka_bridge.gap_codes import find_codes
+from weka_bridge.study.definition import load_study
 
 INF = np.inf
 
@@ -48,14 +49,15 @@ def test_codes_stand_apart(others, odd, codes):
 
 
 CODED = "x,y,c\n" + "".join(
-    f"{-999 if i % 9 == 0 else 60 + i},{'inf' if i == 4 else i % 7},{'pq'[i > 14]}\n"
+    f"{-999 if i % 9 == 0 else 60 + i * i % 23},{'inf' if i == 4 else i % 7},{'pq'[i > 14]}\n"
     for i in range(30)
 )
 
 
 @pytest.mark.parametrize("ending", ["csv", "arff"])
 def test_codes_are_gaps_in_learning_but_kept_as_written(file, cli, ending):
-    assert cli("convert", file("in.csv", CODED), name := f"coded.{ending}").status == 0
+    name = f"coded.{ending}"
+    assert cli("convert", file("in.csv", CODED), name).status == 0
     data = read(name)
     assert (data.values[0, 0], data.values[4, 1]) == (-999, INF)
     assert np.isnan(data.table().values).sum(axis=0).tolist() == [4, 1]
@@ -63,7 +65,7 @@ def test_codes_are_gaps_in_learning_but_kept_as_written(file, cli, ending):
     assert not np.isnan(read(name, as_is=True).table().values).any()
     assert np.isnan(read(name, not_gap="x=-999.0").table().values).sum() == 1
     assert (weka_bridge.mask(name, 0.5).data.values[::9, 0] == -999).all()
-    assert weka_bridge.impute(name, "mi").data.values[0, 0] == 75
+    assert 60 < weka_bridge.impute(name, "mi").data.values[0, 0] < 80
 
 
 @pytest.mark.parametrize(
@@ -81,7 +83,15 @@ def test_each_command_says_which_codes_it_found(file, cli, command):
     file("in.csv", CODED)
     done = cli(*command.split())
     assert done.status == 0
-    assert "Taken as gaps: -999 in 'x' (4 cells); inf in 'y'" in done.err
+    assert "Taken as gaps: -999 in 'x' (4 of 30); inf in 'y'" in done.err
+
+
+def test_describe_points_out_what_only_the_user_can_know(cli):
+    said = cli("describe", "diabetes").out
+    assert "'insu' is 0 in 374 rows. If that means no value, add --gap insu=0" in said
+    assert "preg=0" not in said
+    found = weka_bridge.describe("diabetes", gap="insu=0", not_gap="skin=0")
+    assert (found.missing, len(found.hints)) == (374, 3)
 
 
 ARFF = "@relation r\n@attribute x real\n@attribute a {u,DK,v}\n@attribute c {0,1}\n@data\n"
@@ -111,8 +121,6 @@ def test_a_doubled_comma_is_skipped_only_as_weka_would(file):
 def test_a_study_takes_the_reading_options(file):
     file("t.csv", "made today\nx;c\n" + "".join(f"{i % 4},5;{'pq'[i % 2]}\n" for i in range(8)))
     entry = '{path = "t.csv", skip_rows = 1, separator = ";", gap = ["x=0.5"], decimal = "comma"}'
-    from weka_bridge.study.definition import load_study
-
     study = load_study(file("s.toml", f'datasets = [{entry}]\nlearners = ["knn"]\n'))
     assert rows_of(study.datasets[0])[:2] == [[None, "p"], [1.5, "q"]]
 

@@ -81,7 +81,8 @@ def _dialect(text: bytes, path: Path, options: ReadOptions) -> tuple[str, str]:
     if (at := text.find(b"'")) > sum(map(len, lines)):
         line = text[text.rfind(b"\n", 0, at) + 1 : at + _SAMPLE_BYTES].partition(b"\n")[0]
         lines.append(line.decode(errors="ignore").strip())
-    found = clevercsv.Detector().detect("\n".join(lines) or " ", options.separator or separators)
+    shown = "\n".join(re.sub(" +", " ", line.strip(" ")) for line in lines)  # aligned columns
+    found = clevercsv.Detector().detect(shown or " ", options.separator or separators)
     separator = options.separator or (found and found.delimiter) or ","
     return separator, "'" if found and found.quotechar == "'" else '"'
 

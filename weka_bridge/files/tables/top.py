@@ -131,7 +131,7 @@ def _signs(row: list[str], below: list[list[str]], gaps: Collection[str]) -> Cou
             signs["data"] += 1
         elif _are_numbers(column):
             signs["names"] += 3
-        elif 0 < 2 * len(set(column)) <= len(column) + 1:  # other labels recur, but not this one
+        elif len(column) > 1 and 2 * len(set(column)) <= len(column) + 1:  # only others recur
             signs["names"] += 1
     return signs
 

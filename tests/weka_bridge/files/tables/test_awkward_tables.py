@@ -57,7 +57,7 @@ def test_rows_and_values_are_kept(table, text, first_rows, count):
     ("text", "option", "first_row"),
     [
         (
-            'x,n,c\nSize?,"Two\nlines",Kind?\n{id1},{id2},{id3}\n' + BODY,
+            'x,n,c\nSize?,"A\nB",Kind?\n{1},{2},{3}\n' + BODY,
             "--skip-rows 2-4",
             "2.5,7,p",
         ),

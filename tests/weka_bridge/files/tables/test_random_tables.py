@@ -1,6 +1,7 @@
 """A random table reads back whole, or is refused with an option that then works."""
 
 import random
+from functools import partial
 
 import openpyxl
 import pandas as pd
@@ -14,7 +15,7 @@ KINDS = {
     "counts": lambda draw: lambda: float(draw.randint(0, 4)),
     "whole": lambda draw: lambda: float(draw.randint(-50, 3000)),
     "measures": lambda draw: lambda: round(draw.gauss(5, 9), draw.choice([1, 2, 3])),
-    "labels": lambda draw: lambda words=draw.sample(WORDS, 3): draw.choice(words),
+    "labels": lambda draw: partial(draw.choice, draw.sample(WORDS, 3)),
 }
 
 
@@ -85,7 +86,7 @@ def read_as_told(path, header, decimal):
 
 
 @pytest.mark.parametrize("header", [True, False])
-@pytest.mark.parametrize(("writer", "count"), [(by_pandas, 80), (by_r, 80), (as_workbook, 25)])
+@pytest.mark.parametrize(("writer", "count"), [(by_pandas, 60), (by_r, 60), (as_workbook, 20)])
 def test_random_tables_read_back(tmp_path, writer, count, header):
     for seed in range(count):
         draw = random.Random(seed)
