@@ -1,13 +1,16 @@
 """The main job: many learners on the same folds."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby, product
 from numbers import Integral
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.errors import UsageError
+from weka_bridge.files.output import PathLike
 from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.guards import guarded
@@ -39,14 +42,11 @@ def compare(data: Any, learners: Iterable[Any] | None = None, **options: Any) ->
     >>> compare("vote", ["ila4", "j48"])[["learner", "pct_correct"]].shape
     (2, 2)
     """
-    import pandas as pd
+    from weka_bridge.api.comparison_frame import Comparison
 
     records = compare_records(data, learners, **options)
     note(*finding_lines(records))
-    frame = pd.DataFrame(records)
-    for column in ("error", "model_unit", "mechanism", "positive"):  # None, not NaN
-        frame[column] = pd.Series([record[column] for record in records], dtype=object)
-    return frame
+    return Comparison.of(records)
 
 
 def compare_records(
@@ -62,19 +62,24 @@ def compare_records(
     metric: str | None = None,
     time_limit: float | None = None,
     n_jobs: int | None = None,
+    output: PathLike | None = None,
     progress: Progress = silent,
     **reading: Any,
 ) -> list[Record]:
-    """`compare` as a list of dicts. The options mean what the command's do."""
+    """`compare` as a list of dicts. The options mean what the command's do.
+
+    With `output`, that folder keeps the run as a study, with its report.
+    """
     check_limits(n_jobs, time_limit)
     if not isinstance(runs, Integral) or runs < 1:
         raise UsageError(f"The number of runs is 1 or more, not {runs!r:.60}.")
     measure = find_measure(metric or "pct_correct").name
     masking = Masking(mechanism.lower(), missing)
     chosen = resolve_learners(DEFAULT_LEARNERS if learners is None else learners)
-    datasets = [guarded(dataset, measure) for dataset in read_all(data, **reading)]
+    given = read_all(data, **reading)
+    datasets = [guarded(dataset, measure) for dataset in given]
     study = Study(
-        title=datasets[0].name,
+        title=datasets[0].name if len(datasets) == 1 else "A comparison of learners",
         datasets=datasets,
         learners=chosen,
         maskings=[masking],
@@ -93,7 +98,11 @@ def compare_records(
     study.check_designs()
     for dataset in datasets:
         note(*(f"{dataset.name}: {text}" for text in dataset.learning_notes()))
-    cells, rates = _run(study, n_jobs, progress)
+    if output is None:
+        cells, rates = _run(study, n_jobs, progress)
+    else:
+        doubted = [guarded(dataset, measure, doubts=True) for dataset in given]
+        cells, rates = _run_and_keep(replace(study, datasets=doubted), output, n_jobs, progress)
     return [
         record
         for d in range(len(datasets))
@@ -132,6 +141,21 @@ def _run(
     for (d, n, _), places in groupby(sorted(done), key=lambda place: place[:3]):
         cells[d][n].append([done[place] for place in places])
     return cells, rates
+
+
+def _run_and_keep(
+    study: Study, folder: PathLike, n_jobs: int | None, progress: Progress
+) -> tuple[list[list[list[Run]]], list[float]]:
+    """The same, by way of a study's store."""
+    from weka_bridge.api.batch import finished
+    from weka_bridge.study.results import runs_of
+
+    with finished(study, Path(folder), n_jobs, None, True, progress) as (results, stored):
+        cells = [
+            [runs_of(stored.folds((d, 0, n))) for n in range(len(study.learners))]
+            for d in range(len(study.datasets))
+        ]
+    return cells, [rate for (rate,) in results.study["achieved_rates"]]
 
 
 def _records(

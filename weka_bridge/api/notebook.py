@@ -1,13 +1,16 @@
 """How each result shows in a notebook: the blocks of a report, without the page."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import singledispatch
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from weka_bridge.api.cluster import Clusters
+from weka_bridge.api.comparison_frame import Comparison
 from weka_bridge.api.evaluation_report import Report
 from weka_bridge.api.impute import Imputed
 from weka_bridge.api.mask import Masked
@@ -22,18 +25,19 @@ from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import standings
 from weka_bridge.render import clusters, study_report
 from weka_bridge.render.cluster_plot import cluster_plot
+from weka_bridge.render.comparison import comparison_grid
 from weka_bridge.render.gaps import description_grids
 from weka_bridge.render.html import Block, Folded, Prose, Section, fragment
 from weka_bridge.render.names import amount, counted, quoted
 from weka_bridge.render.one_set_plots import gap_map_plot
 from weka_bridge.render.prediction_report import confusion_block, headline, prediction_sections
-from weka_bridge.render.study_plots import bar_plot
+from weka_bridge.render.study_plots import bar_plot, standings_plot
 from weka_bridge.render.tables import Grid
 from weka_bridge.study.focus import focus_of
 from weka_bridge.study.results import Results
 
 ROWS_SHOWN, COLUMNS_SHOWN, BARS_SHOWN, LONGEST_CELL = 5, 30, 20, 40
-MAX_TABLE_ROWS = 100
+MAX_TABLE_ROWS, DATASETS_DRAWN = 100, 6
 
 
 def as_html(result: Any) -> str:
@@ -50,6 +54,19 @@ def _parts(result: Any) -> Sequence[Block | Section]:
 @_parts.register
 def _study(results: Results) -> list[Section]:
     return study_report.sections(results, focus_of(results))
+
+
+@_parts.register
+def _comparison(frame: Comparison) -> list[Block]:
+    blocks: list[Block] = [comparison_grid(frame.records)]
+    by_dataset = frame[frame["worse_than_best"].notna()].groupby("dataset", sort=False)
+    for name, rows in islice(by_dataset, DATASETS_DRAWN):
+        measure, majority = MEASURES[rows["metric"].iloc[0]], rows["majority_pct_correct"].iloc[0]
+        ranked = rows.sort_values(measure.name, ascending=not measure.higher_is_better)
+        columns = ["learner", measure.name, "metric_low", "metric_high", "worse_than_best"]
+        plot = standings_plot(ranked[columns].to_numpy().tolist(), measure, majority, ALPHA)
+        blocks.append(replace(plot, name=name, caption=f"{name}: {plot.caption}"))
+    return blocks
 
 
 @_parts.register

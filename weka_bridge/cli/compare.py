@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -23,6 +24,10 @@ def compare(
             metavar="LEARNER",
             help=f"Repeatable. By default {', '.join(DEFAULT_LEARNERS)}.",
         ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="DIR", help="Keep the run there, with a report."),
     ] = None,
     folds: options.Folds = 5,
     runs: Annotated[
@@ -58,6 +63,7 @@ def compare(
             metric=metric,
             time_limit=time_limit,
             n_jobs=jobs,
+            output=output,
             progress=progress,
             **reading,
         )
@@ -65,4 +71,6 @@ def compare(
     if format == "csv":  # the other formats hold the notes themselves
         console.note(*finding_lines(records))
         console.note(*(f"{r['dataset']}, {r['learner']}: {x}" for r in records for x in r["notes"]))
+    if output:
+        console.note(f"The report is {output / 'report.html'}")
     raise typer.Exit(any(record["error"] for record in records))

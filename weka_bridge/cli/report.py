@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -11,7 +12,9 @@ if TYPE_CHECKING:
 
 
 def report(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder that batch wrote.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A folder that batch or compare -o wrote.")
+    ],
     learner: Annotated[
         list[str] | None,
         typer.Option("-l", "--learner", metavar="LEARNER", help="Show only these. Repeatable."),
@@ -57,7 +60,8 @@ def print_results(results: "Results", focus: "Focus", format: str, folder: Path)
     if format != "csv":
         views = [(results, focus), on_fills(results, focus)]
         for view in filter(None, reversed(views) if focus.fill else views):
-            parts.append(tables.ranking_text(tables.ranking_table(*view), format))
+            ranking = replace(tables.ranking_table(*view), preface=())  # it stands above
+            parts.append(tables.ranking_text(ranking, format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -22,7 +22,7 @@ def render_comparison(records: Sequence[Record], format: str) -> str:
     if format == "csv":
         names = [name for name in records[0] if name not in _NOT_FLAT]
         return to_csv([names, *([record[name] for name in names] for record in records)])
-    return _grid(records).render(format)
+    return comparison_grid(records).render(format)
 
 
 def to_json(records: Sequence[Record]) -> str:
@@ -59,7 +59,7 @@ def _by_dataset(records: Sequence[Record]) -> dict[str, Record]:
     return {record["dataset"]: record for record in records}
 
 
-def _grid(records: Sequence[Record]) -> Grid:
+def comparison_grid(records: Sequence[Record]) -> Grid:
     ranked = MEASURES[records[0]["metric"]]
     by_class = ("sensitivity", "specificity") * any(r["positive"] is not None for r in records)
     measures = [MEASURES[name] for name in dict.fromkeys([*_SHOWN, *by_class, ranked.name])]

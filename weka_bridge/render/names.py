@@ -29,7 +29,8 @@ def plot_labels(names: Sequence[str], width: int = 20, lines: int = 2) -> dict[s
 
     def wrapped(name: str) -> str:
         text = one_line(learner_name(name))
-        if len(parts := textwrap.wrap(text, width)) <= lines:
+        tied = re.sub(r"(?<= )(-\w+) (?!-)", "\\1\N{NO-BREAK SPACE}", text)  # option and value
+        if len(parts := textwrap.wrap(tied, width)) <= lines:
             return "\n".join(parts)
         if lines == 1:
             return f"{text[: width // 2]}…{text[1 - width // 2 :]}"

@@ -100,7 +100,8 @@ def curve_plots(sweeps: Mapping[str, Sweep], palette: Palette, label: str | None
             "precision-recall",
             "Precision-recall curve",
             f"As more rows of {subject} are found, fewer of the alarms "
-            "are right. The higher, the better; the dashed line is chance.",
+            "are right. The higher, the better; the dashed line is chance"
+            + ("." if label else f" for {quoted(first)}."),
             _precision_recall,
             "Found (sensitivity, or recall)",
             "Alarms that are right (PPV, or precision)",

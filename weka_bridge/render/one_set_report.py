@@ -1,6 +1,7 @@
 """What a report says of one data set: the answer first, and then why to believe it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -140,18 +141,14 @@ def _gaps(results: Results) -> Section:
 def _learners(results: Results, ranked: Sequence[Standing], focus: Focus) -> Section:
     grid, measure = tables.standings_grid(results, focus, ranked), focus.measure
     dots = [
-        Dot(x.learner, x.estimate.figure, *x.estimate.interval(focus.alpha), _verdict(x))
+        (x.learner, x.estimate.figure, *x.estimate.interval(focus.alpha), x.is_worse)
         for x in ranked
         if x.is_worse is not None
     ]
     plot = standings_plot(dots, measure, _majority(ranked[0]), focus.alpha)
     notes = [Prose(text, "note") for text in tables.learner_notes(results)]
     sheets = {"Learners": grid, "All measures": _all_measures(ranked)}
-    return Section("ranking", "The learners", [grid, plot, *notes], sheets)
-
-
-def _verdict(standing: Standing) -> str:
-    return "worse" if standing.is_worse else "better"
+    return Section("ranking", "The learners", [replace(grid, preface=()), plot, *notes], sheets)
 
 
 def _all_measures(ranked: Sequence[Standing]) -> Grid:

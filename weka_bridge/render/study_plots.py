@@ -28,9 +28,9 @@ class Palette:
 
     @classmethod
     def of(cls, ranked: Sequence[str], baseline: str | None = None) -> "Palette":
-        """The best few, and the baseline."""
-        best = list(ranked[:MAX_LINES])
-        if baseline and baseline in ranked[MAX_LINES:]:
+        """The best few and the baseline; or all, rather than leave one or two in grey."""
+        best = list(ranked if len(ranked) <= MAX_LINES + 2 else ranked[:MAX_LINES])
+        if baseline and baseline in ranked[len(best) :]:
             best[-1] = baseline
         return cls(best, plot_labels(ranked, 24))
 
@@ -100,8 +100,14 @@ def interval_plot(
     return Plot(name, caption, draw, _height(labels))
 
 
-def standings_plot(rows: Sequence[Dot], measure: Measure, majority: float, alpha: float) -> Plot:
-    """The learners on one data set, best first."""
+def standings_plot(
+    learners: Sequence[tuple[str, float, float, float, bool]],
+    measure: Measure,
+    majority: float,
+    alpha: float,
+) -> Plot:
+    """On one data set, best first: each one's name, figure, interval, and whether it is worse."""
+    rows = [Dot(*x[:4], "worse" if x[4] else "better") for x in learners]
     is_accuracy = measure.name == "pct_correct"
     caption = (
         f"Each learner's {spoken(measure)}, with its {100 * (1 - alpha):g}% interval. The dashed "

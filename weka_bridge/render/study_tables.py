@@ -102,6 +102,7 @@ def standings_grid(results: Results, focus: Focus, ranked: Sequence[Standing]) -
         text_columns=2,
         title=f"{results.row_names()[0, 0]}, {design_text(results)}, all test rows pooled",
         notes=notes,
+        preface=_guards_deeds(results),
     )
 
 
@@ -158,9 +159,16 @@ def experimenter_grid(results: Results, focus: Focus, condition: int | None = No
     if partly := sum(0 < len(cell.defined(measure.name)) < len(cell.errors) for cell in cells):
         notes.append(f"In {partly} cells it is undefined for some folds; the others are averaged.")
     title = f"{measure.label}, {design_text(results)}, Weka {results.study['versions']['Weka']}"
-    if condition is not None:
-        title = f"{measure.label}, {results.conditions[condition]}"
-    return Grid(["Dataset", *(results.learners[n] for n in order)], rows, title=title, notes=notes)
+    preface = _guards_deeds(results)
+    if condition is not None:  # on the page, which has a section for those
+        title, preface = f"{measure.label}, {results.conditions[condition]}", []
+    return Grid(
+        ["Dataset", *(results.learners[n] for n in order)],
+        rows,
+        title=title,
+        notes=notes,
+        preface=preface,
+    )
 
 
 def ranking_grid(results: Results, focus: Focus, ranking: Ranking, scope: str = "") -> Grid:
@@ -280,6 +288,15 @@ def learner_notes(results: Results) -> list[str]:
         for text in cell.notes:
             places.setdefault((results.learners[n], text), {})[results.datasets[d]] = None
     return [f"{name} on {', '.join(sets)}: {text}" for (name, text), sets in places.items()]
+
+
+def _guards_deeds(results: Results) -> list[str]:
+    return [
+        f"{data['name']}: {finding['text']}"
+        for data in results.study["datasets"]
+        for finding in data["findings"] or ()
+        if finding["acted"]
+    ]
 
 
 def _column_order(results: Results, focus: Focus) -> list[int]:

@@ -30,7 +30,9 @@ def write_workbook(sheets: Mapping[str, Grid], path: Path) -> None:
             head.alignment = Alignment(horizontal=side, wrap_text=True)
             longest = max([12, *(len(row[j]) for row in grid.rows if j < len(row))])
             sheet.column_dimensions[get_column_letter(j + 1)].width = min(longest + 2, WIDEST)
-        for r, text in enumerate(filter(None, [grid.title, *grid.notes]), start=len(grid.rows) + 3):
+        for r, text in enumerate(
+            filter(None, [grid.title, *grid.preface, *grid.notes]), start=len(grid.rows) + 3
+        ):
             _fill(sheet.cell(r, 1), text, may_be_number=False)
         sheet.freeze_panes = "B2"
     book.save(path)

@@ -1,6 +1,9 @@
 """Every result shows in a notebook as tables and plots, with its user's text kept as text."""
 
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
@@ -39,6 +42,16 @@ def test_an_evaluation(data):
     first_row = [f"{x:.0f} ({x / 50:.0%})" for x in report.evaluation.confusion[0]]
     for view in (page, shown(report.evaluation)):
         assert [report.evaluation.labels[0], *first_row] in cells(view)
+
+
+def test_a_comparison_is_a_data_frame_that_shows_the_commands_table(data):
+    frame = weka_bridge.compare(data, [(MARKUP, "knn"), "delete+knn"])
+    page = shown(frame)
+    assert cells(page)[1][:2] == [MARKUP, f"{frame.pct_correct[0]:.2f}"] and len(page("img")) == 1
+    assert type(frame[["learner"]]) is type(frame.sort_values("kappa")) is pd.DataFrame
+    assert pickle.loads(pickle.dumps(frame)).equals(frame)
+    frame["mine"] = 1
+    assert "<th>mine</th>" in frame._repr_html_()
 
 
 def test_a_description(data):
