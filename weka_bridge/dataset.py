@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -172,22 +173,27 @@ class Dataset(Shown):
 
         Its `ignore` names the features that are empty here, of which nothing was learnt.
         """
-        gap, not_gap, empty = [], [], []
-        for j in self.features if len(self) and not self.options.as_is else ():
-            name, cells, codes = (
-                self.attributes[j].name,
-                self.values[:, j],
-                self.found_codes.get(j, []),
-            )
-            if self.attributes[j].kind == "numeric":
-                nines = np.setdiff1d(cells[np.isin(cells, gap_codes.NINES)], codes)
-                gap += [(name, f"{code:.15g}") for code in codes]
-                not_gap += [(name, f"{value:.15g}") for value in nines]
-                empty += [name] * bool(np.isnan(cells).all())
-        found = ReadOptions(ignore=tuple(empty), gap=tuple(gap), not_gap=tuple(not_gap))
-        # A saved model's header has no rows, and brings its empty features along.
-        ignore = () if len(self) else self.options.ignore
-        return found.after(replace(self.options.without_roles(), ignore=ignore))
+        options = self.options.without_roles()
+        if not len(self):  # a saved model's header, which brings all this along
+            return replace(options, ignore=self.options.ignore)
+        numeric = [j for j in self.features if self.attributes[j].kind == "numeric"]
+        numeric = [] if options.as_is else numeric
+        cells, names = (
+            self.with_gaps().values[:, numeric],
+            [self.attributes[j].name for j in numeric],
+        )
+        rows, columns = np.nonzero(np.isin(cells, gap_codes.NINES))
+        real = sorted(set(zip(columns.tolist(), cells[rows, columns].tolist(), strict=True)))
+        found = ReadOptions(
+            ignore=tuple(compress(names, np.isnan(cells).all(axis=0).tolist())),
+            gap=tuple(
+                (self.attributes[j].name, f"{code:.15g}")
+                for j, codes in self.found_codes.items()
+                for code in codes
+            ),
+            not_gap=tuple((names[k], f"{value:.15g}") for k, value in real),
+        )
+        return found.after(options)
 
     def learning_notes(self) -> list[str]:
         """The reader's notes, the codes that count as gaps, and the columns left out unasked."""

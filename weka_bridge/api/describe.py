@@ -73,13 +73,10 @@ def describe(
 
 def _hints(dataset: Dataset, j: int) -> Iterator[str]:
     """Values that may mean "no value", which only the user can know."""
-    name, labels, cells = (
-        dataset.attributes[j].name,
-        dataset.attributes[j].labels,
-        dataset.values[:, j],
-    )
+    attribute, cells = dataset.attributes[j], dataset.values[:, j]
+    name, labels = attribute.name, attribute.labels
     doubts: dict[str, float] = {x: k for k, x in enumerate(labels) if _UNKNOWN.fullmatch(x)}
-    if dataset.attributes[j].kind == "numeric":
+    if attribute.kind == "numeric":
         doubts = {number_text(value): value for value in doubtful_codes(cells)}
     for text, value in doubts.items():
         if (count := (cells == value).sum()) and text not in dataset.options.not_gaps_in(name):

@@ -99,7 +99,8 @@ def match(data: Dataset, reference: Dataset, options: ReadOptions) -> Dataset:
     try:
         position = match_names(names, wanted, needed=[wanted[k] for k in sorted(learnt)])
     except Refusal as error:
-        raise InputError(data.source, f"{error} Its columns: {listing(names, 5)}.") from None
+        more = "" if set(names) & set(wanted) else " If the file has no names, add --no-header."
+        raise InputError(data.source, f"{error} It has {listing(names, 5)}.{more}") from None
     own = list(data.attributes)
     for name, j in position.items():
         own[j] = replace(own[j], name=name)

@@ -19,26 +19,31 @@ Typed = tuple[Attribute, Floats]
 
 _FEW_STRAYS, _MANY_CODES = 5, 12
 _PICKS = r"^1?[0-9](,1?[0-9])*$"  # the boxes that someone ticked, such as 1,3
-_SAY_DECIMAL = "Say which with --decimal point or --decimal comma."
+_SPACE = re.compile(r"[^\S\t\r\n]")
 
 
-def decimal_mark(columns: Sequence[TextColumn], separator: str, has_points: bool) -> str | None:
-    """The mark that the numeric columns prove. 1,234 alone proves nothing, and nor does 1,3."""
+def proven_mark(
+    columns: Sequence[TextColumn], separator: str, has_points: bool, *, are_numbers: bool
+) -> str | None:
+    """The mark that the numeric columns prove. 1,234 alone proves nothing, and nor does 1,3,
+    unless it is known that the columns `are_numbers`.
+    """
     numeric = [column for column in columns if column.decimals]
     proofs = [column for column in numeric if len(column.decimals) == 1]
     commas = [column for column in proofs if column.decimals == {"comma"}]
+    clear = [x for x in commas if are_numbers or not _may_be_picks(x, separator)]
     if commas and separator == ",":  # programs write 1.752 there, and never mean thousands
         dotted = (column for column in numeric if column not in commas)
         has_points = has_points or any(column.matches(r"\.").any() for column in dotted)
     if commas and (has_points or len(commas) < len(proofs)):
-        if clear := [column for column in commas if not _may_be_picks(column, separator)]:
+        if clear:
             cause = "has a decimal comma, but other columns have points. If those group thousands,"
             remedy = (
                 f"add --decimal comma; if these are labels, --nominal {argument(clear[0].name)}."
             )
             raise clear[0].error(~clear[0].readings["point"].fits, f"{cause} {remedy}")
         return "point"
-    if commas and all(_may_be_picks(column, separator) for column in commas):
+    if commas and not clear:
         cause = "may be a number or a list of answers. For numbers add --decimal comma, and for"
         remedy = " ".join(f"--nominal {argument(column.name)}" for column in commas[:8])
         raise commas[0].error(~commas[0].readings["point"].fits, f"{cause} lists {remedy}.")
@@ -52,7 +57,9 @@ def refuse_ambiguous(columns: Sequence[TextColumn], pattern: str) -> None:
         differs = (point != comma) & ~np.isnan(point)
         if differs.any() and (differs := differs & column.matches(pattern)).any():
             cause = "is ambiguous: its mark may start decimals or group thousands."
-            raise column.error(differs, f"{cause} {_SAY_DECIMAL}")
+            raise column.error(
+                differs, f"{cause} Say which with --decimal point or --decimal comma."
+            )
 
 
 @dataclass
@@ -128,9 +135,9 @@ class Typist:
 
 def as_nominal(column: TextColumn) -> Typed:
     """Texts that look the same are one label. Labels that are all numbers go in their order."""
-    texts = column.distinct.to_pylist()
+    texts = [unicodedata.normalize("NFC", text) for text in column.distinct.to_pylist()]
     are_truths = all(text.lower() in ("true", "false") for text in texts)  # Excel makes it TRUE
-    keys = list(map(str.lower if are_truths else _appearance, texts))
+    keys = [text.lower() if are_truths else _SPACE.sub(" ", text) for text in texts]
     spelling = dict(zip(reversed(keys), reversed(texts), strict=True))  # the first of each
     order = list(dict.fromkeys(keys))
     if all(parse_number(key) is not None for key in order):
@@ -159,12 +166,6 @@ def near_twins(attribute: Attribute) -> list[str]:
         if (twin := seen.setdefault(loose_key(label), label)) != label:
             return [f"In {shorten(attribute.name)}, {listing([twin, label])} are different labels."]
     return []
-
-
-def _appearance(text: str) -> str:
-    return (
-        text if text.isascii() else re.sub(r"[^\S\t\r\n]", " ", unicodedata.normalize("NFC", text))
-    )
 
 
 def _stray_error(column: TextColumn, strays: Bools) -> Exception:

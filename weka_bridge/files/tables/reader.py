@@ -28,7 +28,11 @@ def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
     ignored = {data.name_of(x) for x in (*options.ignore, options.group) if x is not None}
     columns = _text_columns(grid, path, options, {})
     measured = [c for c in columns.values() if c.name not in (*options.nominal, *ignored)]
-    decimal = options.decimal or _decimal_mark(grid, measured, ignored, None)
+    has_points = not ignored.issuperset(grid.pointed)
+    proven = options.decimal or kinds.proven_mark(
+        measured, grid.separator, has_points, are_numbers=False
+    )
+    decimal = _decimal_mark(grid, measured, proven)
     typist = Typist(decimal, options.percent or grid.percent or "points", options.date_format)
     guessed = []
 
@@ -82,7 +86,8 @@ def read_table_like(
     columns = _text_columns(grid, path, options, likes)
     kind_of = {name: like.kind for name, like in likes.items()}
     measured = [column for column in columns.values() if kind_of.get(column.name) == "numeric"]
-    decimal = decimal or _decimal_mark(grid, measured, (), options.decimal)
+    proven = decimal or kinds.proven_mark(measured, grid.separator, False, are_numbers=True)
+    decimal = _decimal_mark(grid, measured, proven, options.decimal)
     typist = Typist(decimal, options.percent or "points", options.date_format)
 
     def typed(column: TextColumn) -> Typed:
@@ -143,14 +148,14 @@ def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Coll
 
 
 def _decimal_mark(
-    grid: TextTable, columns: Sequence[TextColumn], ignored: Collection[str], usual: str | None
+    grid: TextTable, columns: Sequence[TextColumn], proven: str | None, usual: str | None = None
 ) -> str:
-    has_points = any(name not in ignored for name in grid.pointed)
-    decimal = kinds.decimal_mark(columns, grid.separator, has_points)
-    if decimal is None and usual is None:
-        kinds.refuse_ambiguous(columns, "[,.]" if grid.separator == ";" else ",")
-    is_open = grid.separator == ";" or any(column.matches(",").any() for column in columns)
-    return decimal or (usual if usual and is_open else "point")
+    """Without proof, the `usual` mark settles what is in doubt."""
+    marks = "[,.]" if grid.separator == ";" else ","
+    if proven is None and usual is None:
+        kinds.refuse_ambiguous(columns, marks)
+    is_open = usual and any(column.matches(marks).any() for column in columns)
+    return proven or (usual if usual and is_open else "point")
 
 
 def _blank(grid: TextTable, path: Path, name: str) -> Dataset:

@@ -43,7 +43,7 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
                 sheet, notes = _chosen_sheet(book, options.sheet, path)
                 with sheet._get_source() as source:  # openpyxl's quick reader hides the following
                     merged = _merged_ranges(xml := source.read(), path)
-                _check_formulas(xml, book.calculation.fullCalcOnLoad, path)
+                _check_formulas(xml, getattr(book.calculation, "fullCalcOnLoad", False), path)
                 rows, has_percent = _rows(sheet, options, path)
     except (InputError, UsageError, MemoryError):
         raise

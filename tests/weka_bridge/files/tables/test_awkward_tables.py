@@ -151,6 +151,13 @@ def test_merged_cells_share_their_value(tmp_path):
     assert rows_of(read(tmp_path / "b.xlsx")) == [["a", 1.5, 1.5], ["a", 2.5, 7.5], ["b", 3, 8]]
 
 
+def test_a_workbook_need_not_say_how_it_is_computed(tmp_path):
+    book, _ = sheet_of(["x", "c"], [1.5, "p"])
+    book.calculation = None
+    book.save(tmp_path / "b.xlsx")
+    assert rows_of(read(tmp_path / "b.xlsx")) == [[1.5, "p"]]
+
+
 def test_a_workbooks_numbers_are_never_taken_for_thousands(tmp_path):
     sheet_of(["x", "y", "c"], [1.625, "7,25", "p"])[0].save(tmp_path / "b.xlsx")
     with pytest.raises(InputError, match="--decimal comma"):
