@@ -1,6 +1,7 @@
-"""Java's compiler and collector, set for learning on every core. No result depends on them.
+"""Java's heap, compiler and collector, set for learning on every core. No result depends on them.
 
-Java's defaults assume spare cores for both. scripts/bench_main.py measures what these gain.
+Java's defaults assume spare cores. Each of the two groups saves a tenth or more of a study's
+processor time: see docs/benchmarks.md.
 """
 
 import os
@@ -27,11 +28,12 @@ _THRIFTY_COMPILER = (
 )
 _COLLECTOR = (
     "+UseParallelGC",
+    # New objects get a fixed space: touching fresh memory costs more than collecting.
+    "InitialRAMPercentage=3",
+    "-UseAdaptiveSizePolicy",
     # What survives one collection is a model, so it is copied once and no more.
     "MaxTenuringThreshold=0",
-    "SurvivorRatio=100",
-    "+UseCompactObjectHeaders",
-    *["+UseTransparentHugePages"] * (sys.platform == "linux"),
+    "SurvivorRatio=50",  # above 64, Java refuses our smallest heap
 )
 
 
@@ -66,4 +68,6 @@ def heap_flag(size: str) -> str:
     match = re.fullmatch(r"(\d+)([mg])b?", size.lower())
     if not match or int(match[1]) < (32 if match[2] == "m" else 1):
         raise UsageError(f"{size!r} is no heap size. Give 32m or more, as in --max-heap 8g.")
+    if int(match[1]) >= (2**22 if match[2] == "m" else 2**12):  # Java would end the process
+        raise UsageError(f"A heap of {size} is more than Java can reserve. Give less than 4096g.")
     return f"-Xmx{match[1]}{match[2]}"

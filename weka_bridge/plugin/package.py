@@ -27,8 +27,8 @@ Category=Classification
 Author=The weka-bridge project
 Maintainer=The weka-bridge project
 License=GPL-3.0-or-later
-Description=ILA4, VDT, LGREM, WeightedILA4, MixtureEnsemble and Blend. They see the gaps \
-as they are, and run in the Python that has weka-bridge installed.
+Description=ILA4, VDT, LGREM, WeightedILA4, MixtureEnsemble, Blend and Scorecard. They see \
+the gaps as they are, and run in the Python that has weka-bridge installed.
 Depends=weka (>=3.9.4)
 """
 _MENUS = "weka.classifiers.Classifier=weka.classifiers.incomplete\n"

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import weka_bridge
-from tests.support import run_process
+from tests.support import posix_only, run_process
+from weka_bridge.jvm import tuning
 
 SCORE = """
 import weka_bridge
@@ -32,6 +33,7 @@ def test_the_same_result_twice_in_one_process():
     assert first == second
 
 
+@posix_only
 def test_spawned_workers_agree_and_forked_ones_explain(tmp_path):
     code = """
 import multiprocessing
@@ -88,6 +90,7 @@ def test_no_java_of_the_users_is_needed_and_home_stays_clean(tmp_path):
     assert not (tmp_path / "wekafiles").exists()
 
 
+@posix_only
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", -15), ("SIGINT", 3)])
 def test_signals_stay_pythons(tmp_path, name, status):
     code = f"""
@@ -182,8 +185,10 @@ def test_what_java_prints_stays_out_of_the_results():
     assert json.loads(done.stdout) and "Attribute mappings" in done.stderr
 
 
-def test_a_small_heap_is_enough_to_start(tmp_path):
-    run_python(tmp_path, SCORE + "weka_bridge.configure_weka(max_heap='128m'); score(1)")
+def test_the_smallest_heap_starts_and_an_impossible_one_is_refused(tmp_path):
+    run_python(tmp_path, SCORE + "weka_bridge.configure_weka(max_heap='32m'); score(1)")
+    with pytest.raises(weka_bridge.UsageError, match="more than Java can reserve"):
+        tuning.heap_flag("99999g")
 
 
 def test_ctrl_c_ends_the_wait_for_a_fit(tmp_path):

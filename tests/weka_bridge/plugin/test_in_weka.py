@@ -15,6 +15,7 @@ import numpy as np
 import pytest
 
 import weka_bridge
+from tests.support import posix_only
 from weka_bridge.catalogue.classes import find_class, option_defaults
 from weka_bridge.catalogue.registry import LEARNERS
 from weka_bridge.jvm.calls import WekaError, using_java
@@ -31,6 +32,7 @@ CLASSES = {
     "WeightedILA4": "ila4-weighted",
     "MixtureEnsemble": "mixture-ensemble",
     "Blend": "blend",
+    "Scorecard": "scorecard",
 }
 each_class = pytest.mark.parametrize("name", CLASSES)
 
@@ -152,7 +154,7 @@ def test_every_option_reaches_python_and_has_its_default(name, data):
     common = [str(option.name()) for option in make("weka.classifiers.rules.ZeroR").listOptions()]
     assert sorted(listed) == sorted([*flags.values(), *common])
 
-    words = {"prediction": "first", "estimator": "ila4"}
+    words = {"prediction": "first", "estimator": "ila4", "positive": "p"}
     changed = {
         key: words.get(key) or (value / 2 if type(value) is float else type(value)(value + 1))
         for key, value in defaults.items()
@@ -231,7 +233,8 @@ def test_the_experimenter_runs_every_class(tmp_path):
         experiment = java_class("weka.experiment.Experiment")()
         experiment.setOptions(
             java_class("weka.core.Utils").splitOptions(
-                f"-L 1 -U 1 -T {source} -D 'weka.experiment.InstancesResultListener -O {results}' "
+                f"-L 1 -U 1 -T {source.as_posix()} "
+                f"-D 'weka.experiment.InstancesResultListener -O {results.as_posix()}' "
                 "-P weka.experiment.CrossValidationResultProducer -- -X 2 "
                 f"-W weka.experiment.ClassifierSplitEvaluator -- -W {PACKAGE}.{name}".replace(
                     "'", '"'
@@ -274,6 +277,7 @@ def test_bad_options_and_data_are_refused_and_python_goes_on(data):
     assert child() == process
 
 
+@posix_only
 def test_a_child_that_dies_or_is_interrupted_is_replaced(data):
     models = [built(name, data) for name in CLASSES]
     before = [(str(model), distributions(model, data).tolist()) for model in models]
@@ -314,6 +318,7 @@ def test_a_child_that_dies_or_is_interrupted_is_replaced(data):
         stall_during_a_call(lambda _, thread: thread.interrupt()).result()
 
 
+@posix_only
 @pytest.mark.parametrize(
     ("script", "cause"),
     [

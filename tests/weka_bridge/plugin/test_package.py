@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import weka_bridge
-from tests.support import ROOT, WEKA_JARS, run_weka
+from tests.support import ROOT, WEKA_JARS, posix_only, run_weka
 from weka_bridge.jvm.runtime import java_command
 from weka_bridge.plugin import child, package, service
 
@@ -72,7 +72,7 @@ def test_the_plugin_of_the_first_release_still_starts(cli, home):
 
 
 def test_a_python_without_weka_bridge_is_not_recorded(cli, home):
-    assert cli("plugin", "install", "--python", shutil.which("true")).status == 2
+    assert cli("plugin", "install", "--python", java_command()[0]).status == 2
     assert not home.exists()
 
 
@@ -92,6 +92,7 @@ def test_wekas_package_manager_and_command_line(cli, tmp_path, jar):
     assert reopened.split("inst#")[1].strip() == ours.split("inst#")[1].strip()
 
 
+@posix_only
 def test_a_busy_child_does_not_outlive_a_killed_weka(tmp_path, monkeypatch):
     """The real child, with a fit that never ends. It holds a named pipe open while it lives."""
     (tmp_path / "busy.py").write_text(
