@@ -135,6 +135,13 @@ def test_a_model_remembers_how_its_file_was_read(file):
     pd.testing.assert_frame_equal(weka_bridge.predict("m.wbm", new), expected)
 
 
+def test_a_test_file_without_names_is_matched_by_position(file):
+    train = read(file("train.csv", "x,a,c\n1.5,u,p\n2.5,v,q\n"))
+    new = read_like(file("new.test", "|a remark\n3.5, v, p.\n?, v, q.\n4.5, u, p.\n"), train)
+    assert rows_of(new) == [[3.5, "v", "p"], [None, "v", "q"], [4.5, "u", "p"]]
+    assert any("matched by position" in note for note in new.notes)
+
+
 def test_a_value_that_training_took_as_real_stays_real(file):
     train = read(file("train.csv", "x,c\n" + "".join(f"{x},p\n" for x in range(100))))
     new = read_like(file("new.csv", "x\n1\n2\n99\n99\n99\n"), train)

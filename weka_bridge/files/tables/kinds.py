@@ -25,8 +25,9 @@ _SPACE = re.compile(r"[^\S\t\r\n]")
 def proven_mark(
     columns: Sequence[TextColumn], separator: str, has_points: bool, *, are_numbers: bool
 ) -> str | None:
-    """The mark that the numeric columns prove. 1,234 alone proves nothing, and nor does 1,3,
-    unless it is known that the columns `are_numbers`.
+    """The mark that the numeric columns prove. 1,234 alone proves nothing.
+
+    Nor does 1,3, which may list two answers, unless it is known that the columns `are_numbers`.
     """
     numeric = [column for column in columns if column.decimals]
     proofs = [column for column in numeric if len(column.decimals) == 1]

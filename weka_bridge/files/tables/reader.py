@@ -80,6 +80,9 @@ def read_table_like(
         names = known
     elif not grid.has_names and len(names) == len(known) - 1 == len(reference.features):
         names = [known[j] for j in reference.features]
+    notes = list(grid.notes)
+    if not grid.has_names and names != grid.names:
+        notes.append(f"{path.name} has no names, so its columns were matched by position.")
     grid = replace(grid, names=names)
     learnt = [reference.attributes[j] for j in (reference.class_position, *reference.features)]
     likes = {like.name: like for like in learnt if like.name not in options.ignore}
@@ -100,7 +103,7 @@ def read_table_like(
         return kinds.as_string(column)
 
     data = _filled(_blank(grid, path, name), grid, {j: typed(c) for j, c in columns.items()})
-    return replace(data, notes=(*grid.notes, *brief_notes(typist.notes)))
+    return replace(data, notes=(*notes, *brief_notes(typist.notes)))
 
 
 def _grid(path: Path, options: ReadOptions, known: Sequence[str]) -> TextTable:

@@ -84,7 +84,7 @@ def _start(
         matches = [len(match_names(row, known)) for row in rows[:_LONGEST_TITLE]]
         if any(matches):
             return matches.index(max(matches)), True
-        header = header or known[0] != "column1"
+        header = header or (False if known[0] == "column1" else None)
     width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     # The count that two rows reach: one row with too many cells must not unseat the names.
     counts = [sum(map(bool, row)) for row in rows]
