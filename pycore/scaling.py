@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.schema import Floats, Table
+from pycore.strays import stray_limits, without_strays
 
 FAR = 1e100  # new values are held within this many ranges, so that their squares stay finite
 
@@ -23,6 +24,10 @@ class UnitScale:
         return cls(
             np.where(table.nominal, 0, low), np.where(table.nominal, 0.5, high / 2 - low / 2)
         )
+
+    @classmethod
+    def fit_without_strays(cls, table: Table) -> "UnitScale":
+        return cls.fit(table.with_values(without_strays(table.values, stray_limits(table))))
 
     def apply(self, values: Floats) -> Floats:
         with np.errstate(over="ignore"):

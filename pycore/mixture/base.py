@@ -13,8 +13,8 @@ from pycore.mixture import em
 from pycore.mixture.fills import Filler
 from pycore.mixture.gaussian import normalise
 from pycore.mixture.options import MAX_DONORS, SHARED_RULES, draw_seed
-from pycore.mixture.rows import Rows, Scaling
-from pycore.mixture.search import Search
+from pycore.mixture.rows import Rows, Scaling, listed
+from pycore.mixture.search import QuickSearch, Search, is_large
 from pycore.mixture.starts import PASSES
 from pycore.mixture.text import mixture_table
 from pycore.options import COUNT, OptionRules, one_of, or_none
@@ -48,7 +48,8 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
     repair_variance : bool
         Keep each variance at or above that of the observed cells, which fills would shrink.
     max_donors : int or None
-        The most rows that a feature's fills are drawn from. None uses all, in quadratic time.
+        The most rows that a feature's fills are drawn from. None uses all, in quadratic time,
+        and takes no other shortcut on large data either.
     random_state : int or None
         Seeds the starts and the sample of donors.
 
@@ -96,6 +97,9 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         """The hook: what this method does about gaps."""
         raise NotImplementedError
 
+    def _is_quick(self, rows: Rows) -> bool:
+        return self.max_donors is not None and is_large(rows)
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Cluster X of shape (rows, features). `y` is not used."""
         table = self._read_training(X)
@@ -129,8 +133,8 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
     def _search(self, rows: Rows, seed: int) -> em.Fit:
         seen = rows.with_numbers(self.filler_.before(rows.numbers))
         settings = em.Settings(self.tol, self.max_iter, self.repair_variance)
-        completions = self.filler_.during(seen), self.filler_.scouting(seen)
-        search = Search(rows, seen, *completions, settings, self.n_init, self.init, seed)
+        kind = QuickSearch if self._is_quick(rows) else Search
+        search = kind(rows, seen, self.filler_, settings, self.n_init, self.init, seed)
         if self.n_components:
             fit = search.best_start(self.n_components)
             likelihoods = {self.n_components: fit.log_likelihood}
@@ -227,7 +231,6 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
                 f"{lowest} clusters had a lower BIC, but only in a rough or collapsed fit."
             )
         used = {*self.scaling_.numeric, *self.scaling_.nominal}
-        if unused := [repr(c.name) for j, c in enumerate(self.columns_) if j not in used]:
-            more = f" and {len(unused) - 5:,} more" * (len(unused) > 5)
-            notes.append(f"Left out, as they never take two values: {', '.join(unused[:5])}{more}.")
-        return notes
+        if unused := [c.name for j, c in enumerate(self.columns_) if j not in used]:
+            notes.append(f"Left out, as they never take two values: {listed(unused)}.")
+        return notes + self.scaling_.notes(self.columns_)

@@ -1,35 +1,60 @@
 """Classification with one LGREM mixture per class."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from pycore.base import ModelSize, TableClassifier
-from pycore.mixture.em import (
-    Fit,
-    Mixture,
-    Settings,
-    bic,
-    most_components,
-    most_likely,
-    run_em,
-)
+from pycore.folds import inner_folds
+from pycore.mixture import em
+from pycore.mixture.calibration import Calibration
 from pycore.mixture.fills import ConditionalFill, LocalFill
 from pycore.mixture.gaussian import normalise, observed_means
 from pycore.mixture.options import MAX_DONORS, SHARED_RULES, draw_seed
 from pycore.mixture.rows import Rows, Scaling
-from pycore.mixture.search import MOST_ROWS_FOR_FULL_STARTS
+from pycore.mixture.search import SAMPLE_TOLERANCE, quick_best
 from pycore.mixture.starts import draw_starts
 from pycore.mixture.text import mixture_table
-from pycore.schema import Floats, Table, Target
-from pycore.stored import Stored
+from pycore.schema import Bools, Floats, Table, Target
+from pycore.stored import Stored, added
+
+FOLDS = 5
+MOST_JUDGED_ROWS = 3000
+MOST_CHOOSING_ROWS = 1000  # of a class, for its number of components
+
+
+class _ClassFit(NamedTuple):
+    rows: Rows
+    mixture: em.Mixture
+    complete: em.Completion
+    settings: em.Settings
+    unseen: Floats  # the covariance of the features that the class never shows
+    n_iter: int
+
+    def whole(self) -> em.Mixture:
+        return self.mixture._replace(covariances=self.mixture.covariances + self.unseen)
+
+    def without(self, left_out: Iterable[Bools]) -> list[em.Mixture]:
+        """For each set of rows, the mixture after one M step on the others."""
+        memberships = normalise(self.mixture.log_joint(self.rows))[0] * self.rows.weights
+        steps = (
+            em.maximise(self.rows, self.mixture, memberships * ~out, self.complete, self.settings)
+            for out in left_out
+        )
+        return [
+            m._replace(weights=m.weights / m.weights.sum(), covariances=m.covariances + self.unseen)
+            for m in steps
+        ]
 
 
 class LGREMClassifier(TableClassifier):
     """One LGREM mixture per class, and Bayes' rule on the cells that a row has.
 
     Each class gets the number of components that BIC prefers, with covariances shrunk towards
-    the pooled one. Nothing is imputed at prediction.
+    the pooled one. Nothing is imputed at prediction. The probabilities are calibrated on
+    training rows that the mixtures leave out in turn.
 
     Parameters
     ----------
@@ -44,8 +69,7 @@ class LGREMClassifier(TableClassifier):
     repair_variance : bool
         Keep each variance at or above that of the observed cells, which fills would shrink.
     max_donors : int or None
-        The most rows of a class with numeric gaps that give a feature's fills, and that choose
-        its number of components. None uses all.
+        The most rows of a class that a feature's fills are drawn from. None uses all.
     random_state : int or None
         Seeds the starts and the sample of donors.
 
@@ -57,7 +81,10 @@ class LGREMClassifier(TableClassifier):
     """
 
     option_rules = SHARED_RULES
-    stored = Stored("scaling_ priors_ mixtures_ n_iter_")
+    stored = Stored(
+        "scaling_ priors_ mixtures_ n_iter_ calibration_", {2: added(calibration_=None)}
+    )
+    calibration_: Calibration | None  # None is plain Bayes' rule, as in version 1
 
     def __init__(
         self,
@@ -88,55 +115,77 @@ class LGREMClassifier(TableClassifier):
         prior = _pooled_covariance(numbers, target)
         codes, levels = table.values[:, self.scaling_.nominal], table.levels[self.scaling_.nominal]
         seed = draw_seed(self.random_state)
-        self.mixtures_: dict[int, Mixture] = {}
-        self.n_iter_ = 1  # the most that a kept mixture took
+        fits = {}
         for label in present:
             own = target.codes == label
             # A feature that the class never shows takes the overall mean and variance.
             unseen = np.isnan(numbers[own]).all(axis=0)
             cells = np.where(unseen, means, numbers[own])
             rows = Rows(cells, codes[own], levels, target.weights[own])
-            mixture, _, n_iter, _ = self._fit_class(rows, prior, np.random.default_rng(seed))
-            self.n_iter_ = max(self.n_iter_, n_iter)
-            covariances = mixture.covariances + np.diag(unseen * variances)
-            self.mixtures_[label] = mixture._replace(covariances=covariances)
+            fits[label] = self._fit_class(rows, prior, np.diag(unseen * variances), seed)
+        self.mixtures_ = {label: fit.whole() for label, fit in fits.items()}
+        self.n_iter_ = max(1, *(fit.n_iter for fit in fits.values()))
+        self.calibration_ = self._calibrate(fits, table, target, np.random.default_rng(seed))
 
-    def _fit_class(self, rows: Rows, prior: Floats, rng: np.random.Generator) -> Fit:
-        if len(rows) <= MOST_ROWS_FOR_FULL_STARTS or not rows.numeric.gaps.any():
-            return self._best_by_bic(rows, prior, rng, scout=False)
-        # Needless components never settle, and every iteration refills the gaps: so scout.
-        sample = rows
-        if self.max_donors is not None and len(rows) > self.max_donors:
-            drawn = rng.choice(len(rows), self.max_donors, replace=False)
-            one_with_each_feature = rows.numeric.gaps.argmin(axis=0)
-            sample = rows.take(np.union1d(drawn, one_with_each_feature))
-        start = self._best_by_bic(sample, prior, rng, scout=True).mixture
-        complete = LocalFill.learn(rows, self.max_donors, rng).during(rows)
-        return run_em(rows, start, complete, self._settings(rows, prior))
-
-    def _settings(self, rows: Rows, prior: Floats) -> Settings:
-        return Settings(self.tol * rows.total, self.max_iter, self.repair_variance, prior)
+    def _fit_class(self, rows: Rows, prior: Floats, unseen: Floats, seed: int) -> _ClassFit:
+        rng = np.random.default_rng(seed)
+        tolerance = self.tol * rows.total
+        settings = em.Settings(tolerance, self.max_iter, self.repair_variance, prior, em.QUICK_LAG)
+        start = self._best_by_bic(rows.take(rows.sample(MOST_CHOOSING_ROWS, rng)), settings, rng)
+        complete = LocalFill.learn(rows, self.max_donors, rng, is_quick=True).finishing(rows)
+        if len(start.weights) == 1:  # its memberships and fills never change
+            settings = replace(settings, max_iter=1)
+        fit = em.run_em(rows, start, complete, settings)
+        return _ClassFit(rows, fit.mixture, complete, settings, unseen, fit.n_iter)
 
     def _best_by_bic(
-        self, rows: Rows, prior: Floats, rng: np.random.Generator, *, scout: bool
-    ) -> Fit:
-        filler = ConditionalFill() if scout else LocalFill.learn(rows, self.max_donors, rng)
-        complete = filler.during(rows)
-        settings = self._settings(rows, prior)
-        start = next(draw_starts(rows, 1, 1, "kmeans", rng))
-        # One component has the same local fills in every iteration, so one M step is enough.
-        fits = [run_em(rows, start, complete, settings if scout else replace(settings, max_iter=1))]
-        for k in range(2, most_components(rows, 2 * (rows.width + 1), self.max_components) + 1):
-            starts = draw_starts(rows, k, self.n_init, "kmeans", rng)
-            fits.append(most_likely([run_em(rows, s, complete, settings) for s in starts], rows))
-        return min(fits, key=lambda fit: bic(fit.log_likelihood, len(fit.mixture.weights), rows))
+        self, rows: Rows, settings: em.Settings, rng: np.random.Generator
+    ) -> em.Mixture:
+        """Rough fits with MEM's fills, which are far quicker than LGREM's."""
+        complete = ConditionalFill().during(rows)
+        settings = replace(settings, tolerance=max(self.tol, SAMPLE_TOLERANCE) * rows.total)
+        most = em.most_components(rows, 2 * (rows.width + 1), self.max_components)
+        found = []
+        for k in range(1, most + 1):
+            starts = list(draw_starts(rows, k, self.n_init, "kmeans", rng))
+            if most == 1:
+                return starts[0]
+            fit = quick_best(starts, rows, complete, settings)
+            found.append((em.bic(fit.log_likelihood, k, rows), fit.mixture))
+        return min(found, key=lambda pair: pair[0])[1]
+
+    def _calibrate(
+        self, fits: dict[int, _ClassFit], table: Table, target: Target, rng: np.random.Generator
+    ) -> Calibration:
+        folds = inner_folds(table, target, FOLDS, rng)
+        by_class = [
+            fit.without(folds[target.codes == label] == fold for fold in range(FOLDS))
+            for label, fit in fits.items()
+        ]
+        judged = rng.permutation(len(table))[:MOST_JUDGED_ROWS]
+        held_out = np.empty((len(fits), len(judged)))
+        for fold, mixtures in enumerate(zip(*by_class, strict=True)):
+            if (own := folds[judged] == fold).any():
+                rows = self.scaling_.rows(table.take(judged[own]))
+                held_out[:, own] = _log_likelihoods(mixtures, rows)
+        present, target = list(fits), target.take(judged)
+        truth, weights = np.searchsorted(present, target.codes), target.weights
+        return Calibration.fit(
+            held_out, truth, weights / weights.mean(), np.log(self.priors_[present])
+        )
 
     def _distribution(self, table: Table) -> Floats:
-        rows = self.scaling_.rows(table)
-        log_joint = np.full((len(self.priors_), len(table)), -np.inf)
-        for label, mixture in self.mixtures_.items():
-            log_joint[label] = np.log(self.priors_[label]) + normalise(mixture.log_joint(rows))[1]
-        return normalise(log_joint)[0].T
+        present = list(self.mixtures_)
+        logs = _log_likelihoods(self.mixtures_.values(), self.scaling_.rows(table))
+        result = np.zeros((len(self.priors_), len(table)))
+        if self.calibration_ is None:
+            result[present] = normalise(np.log(self.priors_[present, None]) + logs)[0]
+        else:
+            result[present] = np.exp(self.calibration_.log_probabilities(logs))
+        return result.T
+
+    def notes(self) -> list[str]:
+        return self.scaling_.notes(self.columns_)
 
     def size(self) -> ModelSize:
         return ModelSize(sum(len(m.weights) for m in self.mixtures_.values()), "components")
@@ -148,6 +197,10 @@ class LGREMClassifier(TableClassifier):
             for label, mixture in self.mixtures_.items()
         ]
         return "\n\n".join(["LGREM classifier: one mixture per class", *sections])
+
+
+def _log_likelihoods(mixtures: Iterable[em.Mixture], rows: Rows) -> Floats:
+    return np.array([normalise(mixture.log_joint(rows))[1] for mixture in mixtures])
 
 
 def _pooled_covariance(numbers: Floats, target: Target) -> Floats:

@@ -29,7 +29,7 @@ class LGREM(MixtureClusterer):
     """
 
     def _learn_filler(self, rows: Rows, rng: np.random.Generator) -> Filler:
-        return LocalFill.learn(rows, self.max_donors, rng)
+        return LocalFill.learn(rows, self.max_donors, rng, self._is_quick(rows))
 
 
 class MEM(MixtureClusterer):
@@ -44,7 +44,7 @@ class GREM(MixtureClusterer):
 
     def _learn_filler(self, rows: Rows, rng: np.random.Generator) -> Filler:
         donors = Donors.choose(rows.numbers, rows.weights, self.max_donors, rng)
-        return GlobalFill(rows.means, donors, choose_widths(donors))
+        return GlobalFill(rows.means, donors, choose_widths(donors, self._is_quick(rows)))
 
 
 class MENEM(MixtureClusterer):

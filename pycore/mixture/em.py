@@ -13,6 +13,7 @@ from pycore.schema import Floats
 RIDGE = 1e-6  # added to every variance, in scaled units
 EMPTY = 1e-10  # a component with less membership than this keeps its place
 LAG = 10  # the likelihood is compared with that of this many iterations before
+QUICK_LAG = 2
 COLLAPSED_VARIANCE = 1e-5
 SAME_LIKELIHOOD = 1e-9  # per row: a later start must win by more than rounding
 
@@ -46,6 +47,7 @@ class Settings:
     max_iter: int
     repair_variance: bool = False
     prior: Floats | None = None  # a covariance to shrink towards, worth one row per feature
+    lag: int = LAG  # `tolerance` is for LAG iterations, and is scaled to this many
 
 
 class Fit(NamedTuple):
@@ -57,16 +59,29 @@ class Fit(NamedTuple):
 
 def run_em(rows: Rows, start: Mixture, complete: Completion, settings: Settings) -> Fit:
     """Iterate from one start. The likelihood may fall: only MEM's fills guarantee a rise."""
-    mixture = start
+    mixture, lag = start, settings.lag
     history: list[float] = []
     while True:
         memberships, log_likelihoods = normalise(mixture.log_joint(rows))
         history.append(float(log_likelihoods @ rows.weights))
         n_iter = len(history) - 1
-        converged = n_iter >= LAG and abs(history[-1] - history[-1 - LAG]) <= settings.tolerance
+        change = abs(history[-1] - history[-1 - lag]) if n_iter >= lag else np.nan
+        converged = change <= settings.tolerance * (lag / LAG)
         if converged or n_iter >= settings.max_iter:
             return Fit(mixture, history[-1], n_iter, converged)
         mixture = maximise(rows, mixture, memberships * rows.weights, complete, settings)
+
+
+def kept(complete: Completion) -> Completion:
+    """The same completion, made on the first call and then kept."""
+    made: list[tuple[Floats, Floats | float]] = []
+
+    def recall(mixture: Mixture, memberships: Floats) -> tuple[Floats, Floats | float]:
+        if not made:
+            made.append(complete(mixture, memberships))
+        return made[0]
+
+    return recall
 
 
 def maximise(

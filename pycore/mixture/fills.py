@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from pycore.mixture.em import Completion, Mixture
+from pycore.mixture.em import Completion, Mixture, kept
 from pycore.mixture.regression import Chain, Donors, choose_widths
 from pycore.mixture.rows import Rows
 from pycore.schema import Floats, Ints
@@ -28,6 +28,10 @@ class Filler:
 
     def scouting(self, rows: Rows) -> Completion:
         """`during`, or a quicker stand-in for it, for the fits that only compare starts."""
+        return self.during(rows)
+
+    def finishing(self, rows: Rows) -> Completion:
+        """`during`, or a quicker stand-in for it, for a start that is already close to its end."""
         return self.during(rows)
 
     def settled(self, clusters: Ints) -> "Filler":
@@ -106,9 +110,11 @@ class LocalFill(Filler):
     clusters: Ints | None = None  # of the donors, once fitted
 
     @classmethod
-    def learn(cls, rows: Rows, max_donors: int | None, rng: np.random.Generator) -> Self:
+    def learn(
+        cls, rows: Rows, max_donors: int | None, rng: np.random.Generator, is_quick: bool
+    ) -> Self:
         donors = Donors.choose(rows.numbers, rows.weights, max_donors, rng)
-        return cls(donors, choose_widths(donors))
+        return cls(donors, choose_widths(donors, is_quick))
 
     def during(self, rows: Rows) -> Completion:
         if not rows.numeric.gaps.any():
@@ -134,6 +140,9 @@ class LocalFill(Filler):
 
     def scouting(self, rows: Rows) -> Completion:
         return (ConditionalFill() if rows.numeric.gaps.any() else self).during(rows)
+
+    def finishing(self, rows: Rows) -> Completion:
+        return kept(self.during(rows))
 
     def settled(self, clusters: Ints) -> "LocalFill":
         return LocalFill(self.donors, self.widths, clusters[self.donors.rows])

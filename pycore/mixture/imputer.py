@@ -46,7 +46,7 @@ class LGREMImputer(TableImputer):
         *,
         max_components: int = 10,
         n_init: int = 3,
-        tol: float = 1e-4,
+        tol: float = 1e-3,
         max_iter: int = 100,
         repair_variance: bool = False,
         max_donors: int | None = MAX_DONORS,

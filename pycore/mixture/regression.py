@@ -15,7 +15,7 @@ from pycore.schema import Bools, Floats, Ints
 
 WIDTHS = 2.0 ** (np.arange(2, -17, -1) / 2)
 FEWEST_COMPLETE_ROWS = 20
-MOST_HELD_OUT = 500
+MOST_HELD_OUT, QUICK_HELD_OUT = 500, 100
 NO_ROWS = np.empty(0, np.intp)
 
 
@@ -87,9 +87,10 @@ class Chain:
         filled[q, self.gaps[q]] = means[0]
 
 
-def choose_widths(donors: Donors) -> Floats:
+def choose_widths(donors: Donors, is_quick: bool) -> Floats:
     """Each feature's kernel width, by leave-one-out; 1 where there is nothing to choose."""
     widths = np.ones(len(donors.order))
+    most_held_out = QUICK_HELD_OUT if is_quick else MOST_HELD_OUT
     chain = Chain(donors, widths, donors.values, np.arange(len(donors.rows)))
     filled = donors.values.copy()
     whole = np.ones(len(donors.rows), dtype=bool)  # observed on all features so far
@@ -99,13 +100,14 @@ def choose_widths(donors: Donors) -> Floats:
         if len(usable) < FEWEST_COMPLETE_ROWS:
             usable = np.flatnonzero(donors.gives[q])
         if q and len(usable) > 1:
-            widths[q] = _best_width(filled[: q + 1].take(usable, axis=1), donors.weights[usable])
+            known = filled[: q + 1].take(usable, axis=1)
+            widths[q] = _best_width(known, donors.weights[usable], most_held_out)
         chain.fill_feature(filled, q, donors.gives[q])
     return widths
 
 
-def _best_width(known: Floats, weights: Floats) -> float:
-    n_held = min(len(weights), MOST_HELD_OUT)
+def _best_width(known: Floats, weights: Floats, most_held_out: int) -> float:
+    n_held = min(len(weights), most_held_out)
     held = np.arange(n_held) * len(weights) // n_held
     predicted = _regress(known[:-1].take(held, axis=1), known, weights, WIDTHS, held)
     errors = (predicted - known[-1, held]) ** 2 @ (weights[held] / weights[held].sum())

@@ -10,7 +10,9 @@ from pycore.errors import Refusal
 from pycore.mixture.categorical import NominalRows
 from pycore.mixture.gaussian import NumericRows, observed_means
 from pycore.scaling import UnitScale
-from pycore.schema import Floats, Ints, Table
+from pycore.schema import Column, Floats, Ints, Table
+from pycore.stored import Stored
+from pycore.strays import stray_limits, without_strays
 
 MAX_NUMERIC_FEATURES = 1_000
 MAX_STORED_NUMBERS = 50_000_000
@@ -46,6 +48,20 @@ class Rows:
         return np.where(self.numeric.gaps, self.means, self.numbers)
 
     @cached_property
+    def zero_filled(self) -> Floats:
+        return np.where(self.numeric.gaps, 0, self.numbers)
+
+    @cached_property
+    def observed(self) -> Floats:
+        """1 for each numeric cell that is no gap."""
+        return 1.0 - self.numeric.gaps
+
+    def sample(self, size: int, rng: np.random.Generator) -> Ints:
+        """The positions of about `size` random rows, among which every feature is observed."""
+        drawn = rng.choice(len(self), min(size, len(self)), replace=False)
+        return np.union1d(drawn, self.numeric.gaps.argmin(axis=0))
+
+    @cached_property
     def distinct(self) -> Ints:
         """The first of each set of equal rows."""
         first: dict[bytes, int] = {}
@@ -61,6 +77,9 @@ class Scaling:
     numeric: Ints
     nominal: Ints
     unit: UnitScale  # of the numeric ones
+    limits: Floats  # (2, numeric ones): a value past them is a stray, and counts as a gap
+
+    stored = Stored(upgrades={2: lambda old: old | {"limits": np.array([[-np.inf], [np.inf]])}})
 
     @classmethod
     def learn(cls, table: Table, n_components: int) -> Self:
@@ -80,10 +99,18 @@ class Scaling:
                 f"is {MAX_STORED_NUMBERS:,}. Leave out identifiers (--ignore), or use fewer "
                 "columns, classes or components."
             )
-        return cls(numeric, nominal, UnitScale.fit(table.select(numeric)))
+        numbers = table.select(numeric)
+        limits = stray_limits(numbers)
+        unit = UnitScale.fit(numbers.with_values(without_strays(numbers.values, limits)))
+        return cls(numeric, nominal, unit, limits)
+
+    def notes(self, columns: tuple[Column, ...]) -> list[str]:
+        strays = self.numeric[np.flatnonzero(np.isfinite(self.limits).any(axis=0))]
+        names = listed([columns[j].name for j in strays])
+        return [f"Values far from all others count as gaps in {names}."] if names else []
 
     def scale(self, table: Table) -> Floats:
-        return self.unit.apply(table.values[:, self.numeric])
+        return self.unit.apply(without_strays(table.values[:, self.numeric], self.limits))
 
     def unscale(self, numbers: Floats) -> Floats:
         largest = np.finfo(float).max
@@ -98,3 +125,8 @@ class Scaling:
     def log_stretch(self, rows: Rows) -> Floats:
         """How far each row's scaled log-density lies above that in the user's units."""
         return ~rows.numeric.gaps @ (np.log(self.unit.half_range) + np.log(2))
+
+
+def listed(names: list[str]) -> str:
+    """The first few names, for a note."""
+    return ", ".join(map(repr, names[:5])) + f" and {len(names) - 5:,} more" * (len(names) > 5)

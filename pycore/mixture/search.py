@@ -1,10 +1,12 @@
 """Choosing among starts, and among numbers of components."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from pycore.mixture import em
+from pycore.mixture.fills import Filler
 from pycore.mixture.rows import Rows
 from pycore.mixture.starts import draw_starts
 from pycore.schema import Bools
@@ -12,27 +14,29 @@ from pycore.schema import Bools
 # Too many components converge very slowly, and BIC needs only a rough likelihood to reject them.
 ROUGH_STARTS = 5
 ROUGH_TOLERANCE = 1e-4  # per row
-SCOUT_TOLERANCE = 1e-3  # per row of large data
 ROUGH_ITERATIONS = 100
-MOST_ROWS_FOR_FULL_STARTS = 800  # with more, starts are scouted and only the best runs to the end
 PATIENCE = 2  # the search ends after this many sizes that are no better
+MOST_ROWS, MOST_COLUMNS = 800, 40  # with more of either, data is large
+SAMPLE_ROWS = 1000, 10_000  # a tenth of the rows, within these limits
+SAMPLE_TOLERANCE = 2e-2  # per row
+FIRST_ITERATIONS = 3  # after which the most likely quarter of the starts go on
 # Tight clusters are real, so BIC minds only those with no spread but the ridge.
 NO_SPREAD = 1.001 * em.RIDGE
 NEEDLE = 1e-3  # a component's least variance over its greatest
 REAL_GROUP = 3  # times the rows that a covariance needs: too many to be tied by chance
 
 
+def is_large(rows: Rows) -> bool:
+    return len(rows) > MOST_ROWS or rows.width > MOST_COLUMNS
+
+
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Starts are drawn from `rows`. EM runs on `seen`: the same rows after any first fill.
-
-    `scout` stands in for `complete` in the rough fits of large data.
-    """
+    """Starts are drawn from `rows`. EM runs on `seen`: the same rows after any first fill."""
 
     rows: Rows
     seen: Rows
-    complete: em.Completion
-    scout: em.Completion
+    filler: Filler
     settings: em.Settings
     n_init: int
     init: str
@@ -40,36 +44,14 @@ class Search:
 
     def best_start(self, n_components: int) -> em.Fit:
         """The most likely fit; a collapsed one only if all are."""
-        rng = np.random.default_rng([self.seed, n_components])
-        starts = list(draw_starts(self.rows, n_components, self.n_init, self.init, rng))
-        if not self._is_large or len(starts) == 1:
-            return self._best_of(starts)
-        rough = self._rough()
-        scouted = rough._best_of(rough._promising(starts))
-        return scouted if rough is self else self._best_of([scouted.mixture])
-
-    @property
-    def _is_large(self) -> bool:
-        return len(self.rows) > MOST_ROWS_FOR_FULL_STARTS
-
-    def _promising(self, starts: list[em.Mixture]) -> list[em.Mixture]:
-        """The quarter that lead after a short run, or two at least, as far as they have come."""
-        short = replace(self.settings, max_iter=min(self.settings.max_iter, em.LAG))
-        fits = [em.run_em(self.seen, start, self.complete, short) for start in starts]
-        fits.sort(key=lambda fit: (em.is_collapsed(fit.mixture, self.rows), -fit.log_likelihood))
-        return [fit.mixture for fit in fits[: max(2, len(fits) // 4)]]
-
-    def _best_of(self, starts: list[em.Mixture]) -> em.Fit:
-        fits = [em.run_em(self.seen, start, self.complete, self.settings) for start in starts]
-        sound = [fit for fit in fits if not em.is_collapsed(fit.mixture, self.rows)]
-        return em.most_likely(sound or fits, self.rows)
+        starts = self._starts(self.rows, n_components, self.n_init)
+        return _best_of(starts, self.seen, self._complete, self.settings)
 
     def by_bic(self, max_components: int) -> tuple[em.Fit, dict[int, float]]:
-        """`best_start` for the number of components that BIC prefers; each number's likelihood."""
-        rows, rough = self.rows, self._rough()
-        fits, ranks = {}, {}
+        """A full fit of the number of components that BIC prefers; each number's likelihood."""
+        rows, fits, ranks = self.rows, {}, {}
         for k in range(1, em.most_components(rows, rows.width + 1, max_components) + 1):
-            fit = fits[k] = rough.best_start(k)
+            fit = fits[k] = self._rough_fit(k)
             ranks[k] = (self._is_spurious(fit), em.bic(fit.log_likelihood, k, rows))
             best = min(ranks, key=ranks.__getitem__)
             if k - best >= PATIENCE:
@@ -77,10 +59,32 @@ class Search:
         # Many rows with one value in a column make every split flat, yet they are a real group.
         if best == 1 and 2 in fits and ranks[2][1] < ranks[1][1] and not self._small(fits[2]).any():
             best = 2
-        chosen = fits[best] if rough is self else self.best_start(best)
-        if not self._is_large:  # a scout's likelihoods compare only with each other
-            fits[best] = chosen
-        return chosen, {k: fit.log_likelihood for k, fit in fits.items()}
+        return self._finish(best, fits), {k: fit.log_likelihood for k, fit in fits.items()}
+
+    @cached_property
+    def _complete(self) -> em.Completion:
+        return self.filler.during(self.seen)
+
+    def _starts(self, rows: Rows, n_components: int, n_init: int) -> list[em.Mixture]:
+        rng = np.random.default_rng([self.seed, n_components])
+        return list(draw_starts(rows, n_components, n_init, self.init, rng))
+
+    def _loosened(self, per_row: float, rows: Rows, max_iter: int) -> em.Settings:
+        tolerance = max(self.settings.tolerance / self.rows.total, per_row) * rows.total
+        max_iter = min(self.settings.max_iter, max_iter)
+        return replace(self.settings, tolerance=tolerance, max_iter=max_iter)
+
+    def _rough_fit(self, n_components: int) -> em.Fit:
+        starts = self._starts(self.rows, n_components, min(self.n_init, ROUGH_STARTS))
+        settings = self._loosened(ROUGH_TOLERANCE, self.rows, ROUGH_ITERATIONS)
+        return _best_of(starts, self.seen, self._complete, settings)
+
+    def _finish(self, n_components: int, fits: dict[int, em.Fit]) -> em.Fit:
+        """The full fit, which also takes the rough one's place in `fits`."""
+        is_loose = self.settings.tolerance >= ROUGH_TOLERANCE * self.rows.total
+        if not is_loose or self.n_init > ROUGH_STARTS or self.settings.max_iter > ROUGH_ITERATIONS:
+            fits[n_components] = self.best_start(n_components)
+        return fits[n_components]
 
     def _small(self, fit: em.Fit) -> Bools:
         return fit.mixture.weights * self.rows.total < REAL_GROUP * (self.rows.width + 1)
@@ -91,14 +95,60 @@ class Search:
         has_needle = bool((variances < NEEDLE * variances[:, -1:]).any())
         return has_needle or em.is_collapsed(fit.mixture, self.rows, NO_SPREAD)
 
-    def _rough(self) -> "Search":
-        n_init = min(self.n_init, ROUGH_STARTS)
-        per_row = SCOUT_TOLERANCE if self._is_large else ROUGH_TOLERANCE
-        tolerance = max(self.settings.tolerance, per_row * self.rows.total)
-        max_iter = min(self.settings.max_iter, ROUGH_ITERATIONS)
-        own = (self.n_init, self.settings.tolerance, self.settings.max_iter)
-        complete = self.scout if self._is_large else self.complete
-        if (n_init, tolerance, max_iter) == own and complete is self.complete:
-            return self
-        settings = replace(self.settings, tolerance=tolerance, max_iter=max_iter)
-        return replace(self, complete=complete, settings=settings, n_init=n_init)
+
+class QuickSearch(Search):
+    """For large data: starts are compared on a sample, and only the best meets all the rows."""
+
+    def best_start(self, n_components: int) -> em.Fit:
+        return self._from(self._on_sample(n_components, self.n_init))
+
+    def _rough_fit(self, n_components: int) -> em.Fit:
+        start = self._on_sample(n_components, min(self.n_init, ROUGH_STARTS))
+        steps = replace(self.settings, max_iter=min(self.settings.max_iter, 1))
+        return em.run_em(self.seen, start, self.filler.scouting(self.seen), steps)
+
+    def _finish(self, n_components: int, fits: dict[int, em.Fit]) -> em.Fit:
+        """Rough likelihoods compare only with each other, so they all stay."""
+        return self._from(fits[n_components].mixture)
+
+    def _from(self, start: em.Mixture) -> em.Fit:
+        settings = self._loosened(ROUGH_TOLERANCE, self.rows, self.settings.max_iter)
+        complete = self.filler.finishing(self.seen)
+        return em.run_em(self.seen, start, complete, replace(settings, lag=em.QUICK_LAG))
+
+    @cached_property
+    def _sample(self) -> tuple[Rows, Rows]:
+        size = max(int(np.clip(len(self.rows) // 10, *SAMPLE_ROWS)), 20 * self.rows.width)
+        drawn = self.rows.sample(size, np.random.default_rng([self.seed, 0, 0]))
+        return self.rows.take(drawn), self.seen.take(drawn)
+
+    def _on_sample(self, n_components: int, n_init: int) -> em.Mixture:
+        rows, seen = self._sample
+        if len(rows.distinct) < n_components * (rows.width + 1):
+            rows, seen = self.rows, self.seen
+        starts = self._starts(rows, n_components, n_init)
+        settings = self._loosened(SAMPLE_TOLERANCE, rows, ROUGH_ITERATIONS)
+        return quick_best(starts, seen, self.filler.scouting(seen), settings).mixture
+
+
+def quick_best(
+    starts: list[em.Mixture], rows: Rows, complete: em.Completion, settings: em.Settings
+) -> em.Fit:
+    """The best fit, without running every start to its end."""
+    if rows.width > MOST_COLUMNS:  # each iteration is slow, and hardly moves a row
+        settings = replace(settings, max_iter=min(settings.max_iter, 1))
+        starts = [min(starts, key=lambda start: np.log(start.covariances[0].diagonal()).sum())]
+    if len(starts) > 1:
+        short = replace(settings, max_iter=min(settings.max_iter, FIRST_ITERATIONS))
+        fits = [em.run_em(rows, start, complete, short) for start in starts]
+        fits.sort(key=lambda fit: (em.is_collapsed(fit.mixture, rows), -fit.log_likelihood))
+        starts = [fit.mixture for fit in fits[: max(1, len(fits) // 4)]]
+    return _best_of(starts, rows, complete, replace(settings, lag=em.QUICK_LAG))
+
+
+def _best_of(
+    starts: list[em.Mixture], rows: Rows, complete: em.Completion, settings: em.Settings
+) -> em.Fit:
+    fits = [em.run_em(rows, start, complete, settings) for start in starts]
+    sound = [fit for fit in fits if not em.is_collapsed(fit.mixture, rows)]
+    return em.most_likely(sound or fits, rows)

@@ -41,12 +41,13 @@ def _from_numbers(rows: Rows, seeds: Ints, passes: int) -> Mixture:
     """K-means on observed cells. A centre keeps any coordinate that its rows lack."""
     centres, nearest = rows.mean_filled[seeds], None
     for _ in range(passes):
-        distances = [np.nansum((rows.numbers - centre) ** 2, axis=1) for centre in centres]
-        before, nearest = nearest, np.argmin(distances, axis=0)
+        distances = rows.observed @ (centres**2).T - 2 * (rows.zero_filled @ centres.T)
+        before, nearest = nearest, distances.argmin(axis=1)
         if before is not None and (before == nearest).all():
             break
         memberships = (nearest == np.arange(len(seeds))[:, None]) * rows.weights
-        centres = observed_means(rows.numbers, memberships, centres)
+        totals = memberships @ rows.observed
+        np.divide(memberships @ rows.zero_filled, totals, out=centres, where=totals > 0)
     return _start(rows, centres, nearest)
 
 

@@ -2,10 +2,10 @@
 
 from pycore.base import ModelSize, TableClassifier
 from pycore.neighbours.search import Neighbourhood
-from pycore.options import COUNT, OptionRules
+from pycore.options import COUNT, FLAG, OptionRules
 from pycore.scaling import UnitScale
 from pycore.schema import Floats, Table, Target
-from pycore.stored import Stored
+from pycore.stored import Stored, added
 
 
 class NearestNeighbours(TableClassifier):
@@ -18,6 +18,8 @@ class NearestNeighbours(TableClassifier):
     ----------
     n_neighbors : int
         How many rows vote.
+    trim_strays : bool
+        Leave values that lie far from all others out of the range. False scales as IBk does.
 
     Examples
     --------
@@ -26,14 +28,15 @@ class NearestNeighbours(TableClassifier):
     ['q']
     """
 
-    option_rules = OptionRules(n_neighbors=COUNT)
-    stored = Stored("scale_ training_")
+    option_rules = OptionRules(n_neighbors=COUNT, trim_strays=FLAG)
+    stored = Stored("scale_ training_", {2: added(trim_strays=False)})
 
-    def __init__(self, n_neighbors: int = 3) -> None:
+    def __init__(self, n_neighbors: int = 3, trim_strays: bool = True) -> None:
         self.n_neighbors = n_neighbors
+        self.trim_strays = trim_strays
 
     def _fit(self, table: Table, target: Target) -> None:
-        self.scale_ = UnitScale.fit(table)
+        self.scale_ = (UnitScale.fit_without_strays if self.trim_strays else UnitScale.fit)(table)
         self.training_ = Neighbourhood.of(
             table.with_values(self.scale_.apply(table.values)), target
         )

@@ -43,7 +43,7 @@ class ViewClassifier(TableClassifier):
 
     def _start_views(self, table: Table, target: Target) -> Table:
         """Get ready to train views, and return the rows as `_for_views` does."""
-        self.scale_ = UnitScale.fit(table) if self.estimator is None else None
+        self.scale_ = UnitScale.fit_without_strays(table) if self.estimator is None else None
         table = self._for_views(table)
         self.training_ = Neighbourhood.of(table, target) if self.estimator is None else None
         return table

@@ -23,7 +23,7 @@ def counts_rows(estimator):
     if hasattr(estimator, "scheme"):
         return estimator.scheme != "j48"
     is_classifier = hasattr(estimator, "predict")
-    return is_classifier and type(estimator).__name__ not in ("LGREMClassifier", "BoostedTrees")
+    return is_classifier and type(estimator).__name__ != "BoostedTrees"
 
 
 def expected_failures(estimator):

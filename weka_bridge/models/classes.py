@@ -42,6 +42,7 @@ CLASSES = {
     "Treated": "pycore.impute.treated.Treated",
     "mixture.BaggedMixtures": "pycore.ensemble.bagged.BaggedMixtures",
     "LGREMClassifier": "pycore.mixture.classifier.LGREMClassifier",
+    "mixture.Calibration": "pycore.mixture.calibration.Calibration",
     "GREM": "pycore.mixture.clusterers.GREM",
     "LGREM": "pycore.mixture.clusterers.LGREM",
     "MEM": "pycore.mixture.clusterers.MEM",

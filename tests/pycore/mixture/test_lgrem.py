@@ -197,7 +197,9 @@ def test_weights_count_like_repeated_rows():
     X = paper_set(2)[0]
     weighted = LGREMClassifier(1).fit(X, y, counts)
     repeated = LGREMClassifier(1).fit(X.repeat(counts, axis=0), y.repeat(counts))
-    assert_allclose(weighted.predict_proba(X), repeated.predict_proba(X), atol=1e-9)
+    for ours, theirs in zip(weighted.mixtures_.values(), repeated.mixtures_.values(), strict=True):
+        assert_allclose(ours.means, theirs.means, atol=1e-9)
+        assert_allclose(ours.covariances, theirs.covariances, atol=1e-9)
 
 
 def test_the_donor_cap_is_seeded_and_spares_rare_features():
@@ -216,22 +218,40 @@ def test_the_donor_cap_is_seeded_and_spares_rare_features():
     assert_array_equal(LGREM(**model.get_params()).fit(X).means_, model.means_)
 
 
-def test_screening_the_starts_of_large_data_keeps_the_result(monkeypatch):
-    X = masked(paper_set(1)[0])
-    full = LGREM(3, n_init=6, init="random").fit(X)
-    monkeypatch.setattr(search, "MOST_ROWS_FOR_FULL_STARTS", 100)
-    screened = LGREM(3, n_init=6, init="random").fit(X)
-    assert screened.n_iter_ < full.n_iter_
-    assert screened.score(X) == pytest.approx(full.score(X), abs=1e-9)
+@pytest.mark.parametrize("method", CLUSTERERS)
+def test_the_shortcuts_for_large_data_find_the_clusters_of_the_full_method(method):
+    X = masked(make_blobs(search.SAMPLE_ROWS[0] + 200, 4, centers=4, random_state=1)[0], 0.1)
+    quick, full = (method(4, n_init=4, tol=1e-3, max_donors=n).fit(X) for n in (2000, None))
+    assert adjusted_rand_score(full.labels_, quick.labels_) > 0.98
+    assert quick.score(X) == pytest.approx(full.score(X), abs=0.01)
 
 
-def test_scouting_large_data_finds_the_clusters_and_ends_with_lgrems_own_fills():
-    X, y = make_blobs(search.MOST_ROWS_FOR_FULL_STARTS + 100, 4, centers=4, random_state=1)
-    X = masked(X)
-    scouted, direct = LGREM().fit(X), LGREM(4, n_init=1).fit(X)
-    assert adjusted_rand_score(y, scouted.labels_) > 0.95
-    assert scouted.n_components_ == 4 and not scouted.notes()
-    assert scouted.score(X) == pytest.approx(direct.score(X), abs=1e-9)
+def test_bic_finds_the_clusters_of_large_data():
+    X, y = make_blobs(3000, 4, centers=4, random_state=1)
+    model = LGREM().fit(masked(X))
+    assert adjusted_rand_score(y, model.labels_) > 0.95
+    assert model.n_components_ == 4 and not model.notes()
+
+
+def test_wide_data_is_clustered():
+    X, y = make_blobs(300, search.MOST_COLUMNS + 5, centers=3, random_state=0)
+    assert adjusted_rand_score(y, LGREM(3).fit_predict(masked(X, 0.1))) == 1
+
+
+def test_a_sample_without_enough_distinct_rows_gives_way_to_all_rows():
+    X = np.vstack([np.zeros((5000, 2)), np.eye(2)])
+    assert LGREM(3, n_init=1).fit(X).n_components_ == 3
+
+
+def test_the_classifier_is_no_surer_than_it_is_right():
+    """Each column four times over, with heavy tails, makes Bayes' rule far too sure."""
+    rng = np.random.default_rng(0)
+    y = np.arange(1600) % 2
+    labels = (rng.random((1600, 3)) < 0.35 + 0.3 * y[:, None]).repeat(4, axis=1)
+    X = pd.DataFrame(labels).assign(x=rng.standard_t(2, 1600)).rename(columns=str)
+    chances = LGREMClassifier(1).fit(X[:600], y[:600]).predict_proba(X[600:])
+    right = chances.argmax(axis=1) == y[600:]
+    assert chances.max(axis=1).mean() == pytest.approx(right.mean(), abs=0.04)
 
 
 def test_the_classifier_gives_a_split_class_two_components():

@@ -151,8 +151,14 @@ def test_mem_on_complete_data_is_scikit_learns_mixture():
 def test_the_classifier_equals_its_formulas():
     x, y = blobs(7, n=61)
     new = blobs(8, n=20, rates=(0.3,) * 4)[0]
-    found = LGREMClassifier(max_components=1).fit(x, y).predict_proba(new)
-    assert_allclose(found, literal.one_component_classifier(x, y, new), atol=1e-9)
+    model = LGREMClassifier(max_components=1).fit(x, y)
+    bayes, fitted = literal.one_component_classifier(x, y, new), model.calibration_
+    likelihoods = bayes / model.priors_
+    lags = np.log(likelihoods.max(axis=1, keepdims=True) / likelihoods)
+    odds = np.exp(fitted.offsets) * (1 + lags / fitted.reach) ** -fitted.power
+    assert_allclose(model.predict_proba(new), odds / odds.sum(axis=1, keepdims=True), atol=1e-9)
+    model.calibration_ = None
+    assert_allclose(model.predict_proba(new), bayes, atol=1e-9)
 
 
 def test_the_imputer_gives_the_clusterers_fills_in_the_users_units():
