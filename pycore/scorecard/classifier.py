@@ -24,8 +24,8 @@ MAX_COLUMNS = 100  # that are searched
 
 
 def teach(table: Table, target: Target, seed: int) -> Floats:
-    """The blend's probabilities for its own training rows, or NaN where it has none."""
-    return Blend(random_state=seed).fit_table(table, target).distribution(table)
+    """The blend's probabilities for each row, from members that did not see it; or NaN."""
+    return Blend(random_state=seed).fit_held_out(table, target)
 
 
 class Scorecard(TableClassifier):
