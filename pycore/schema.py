@@ -87,6 +87,7 @@ class Target:
     weights: Floats
     layout: FileLayout = FileLayout()
     groups: Ints | None = None  # rows with one number, such as a patient's, are never split up
+    positive: int | None = None  # the class that a printed model should speak of
 
     def __len__(self) -> int:
         return len(self.codes)

@@ -8,7 +8,7 @@ from pycore.base import ModelSize, TableClassifier
 from pycore.ensemble.blend import Blend
 from pycore.errors import Refusal
 from pycore.options import SEED, OptionRule, OptionRules, whole
-from pycore.schema import Floats, Table, Target
+from pycore.schema import Column, Floats, Table, Target
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.card import Card
 from pycore.scorecard.points import to_card
@@ -86,6 +86,8 @@ class Scorecard(TableClassifier):
         weights = target.weights / target.weights.max()
         lesson = Lesson(np.ascontiguousarray(chances.T), (weights / weights.mean()).clip(1e-6))
 
+        if not table.columns:  # the card is its start alone, which an empty column leads to
+            table = Table((Column(""),), np.full((len(table), 1), np.nan))
         bins = [Bins.of(table.values[:, j], column) for j, column in enumerate(table.columns)]
         columns = best_columns(bins, lesson, MAX_COLUMNS)
         bins = [bins[j] for j in columns]
@@ -104,7 +106,8 @@ class Scorecard(TableClassifier):
         if self.positive is not None and str(self.positive) not in names:
             raise Refusal(f"positive must be {' or '.join(names)}, not {self.positive!r}.")
         if len(present) == 2:
-            present.sort(key=lambda k: (names[k] == str(self.positive), -weights[k], names[k]))
+            named = target.positive if self.positive is None else names.index(str(self.positive))
+            present.sort(key=lambda k: (k == named, -weights[k], names[k].casefold(), names[k]))
         return tuple(present)
 
     def _teach(self, table: Table, target: Target) -> Floats:
@@ -115,14 +118,15 @@ class Scorecard(TableClassifier):
         result[:, self.card_.classes] = self.card_.chances(self.card_.totals(table.values))
         return result
 
-    def wording(self) -> Wording:
-        """The card in words, for those who print it in another form."""
+    def wording(self, threshold: tuple[int, float] | None = None) -> Wording:
+        """The card in words. `threshold` is the `threshold_` of a model that wraps this one."""
         seen = {
             j: np.setdiff1d(range(len(column.labels)), self.unseen_labels_.get(j, [])).tolist()
             for j, column in enumerate(self.columns_)
             if column.labels
         }
-        return Wording(self.card_, self.columns_, self.class_name_, self.class_labels_, seen)
+        names = self.columns_, self.class_name_, self.class_labels_
+        return Wording(self.card_, *names, seen, getattr(self, "threshold_", threshold))
 
     def describe(self) -> str:
         """The card, from which a person can score any row."""

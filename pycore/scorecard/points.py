@@ -6,6 +6,8 @@ The lines are settled one at a time, and the rest are fitted again to make up fo
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,16 +21,24 @@ from pycore.scorecard.search import Draft
 
 DOUBLINGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
 SPREAD = 14.0  # the least standard deviation of the totals: fewer points would lose accuracy
-MAX_STEPS = 20  # of a slope
+FINER = 1.5  # for several classes, whose slopes must share their steps
+MAX_STEPS = 12  # of a slope
 # A step's leading digits, and how awkward they are, as a squared error in points.
-STEPS = {"1": 0, "2": 0.01, "2.5": 0.06, "3": 0.06, "4": 0.05, "5": 0}
-STEP_COST = 0.003  # likewise, for each step of a slope
+STEPS = {"1": 0, "2": 0.02, "2.5": 0.2, "3": 0.2, "4": 0.2, "5": 0}
+STEP_COST = 0.01  # likewise, for each step of a slope
 SAMPLE = 200  # values on which a slope's steps are judged
+
+
+class Staircase(NamedTuple):
+    origin: Decimal
+    step: Decimal  # negative if it is counted down
+    n_steps: int
+    awkwardness: float
 
 
 def to_card(draft: Draft, table: Table, bins: Sequence[Bins], classes: tuple[int, ...]) -> Card:
     fit, names = draft.fit, list(draft.names)
-    spread = _spread(fit.scores) / np.log(2)
+    spread = _spread(fit.scores) / np.log(2) / (1 if len(classes) == 2 else FINER)
     doubling = next((d for d in DOUBLINGS if d * spread >= SPREAD), DOUBLINGS[-1])
     unit = np.log(2) / doubling
 
@@ -94,15 +104,17 @@ def _line(term: Term, points: Floats, fit: Regression, table: Table, bins: Bins)
     is_turned = points[0] < 0 if len(points) == 1 else sum(_whole(-points)) < sum(_whole(points))
     points = -points if is_turned else points
     line = Line(term.column, "", (), _whole(points), (0,) * len(points))
-    if len(term.parts) == 1:
-        marks = tuple(bins.cuts[term.parts].tolist())
-        return replace(line, test="<" if is_turned else ">=", marks=marks)
-
     ends = bins.values[[term.parts[0], term.parts[-1] + 1]].tolist()
     begin, end = ends[::-1] if is_turned else ends
-    sample = _sample(table.values[:, term.column], fit.curvatures.sum(axis=0))
-    line = replace(line, test="<=" if is_turned else ">=")
-    return _slope(line, points, begin, end, sample, table.columns[term.column].is_date)
+    if len(term.parts) > 1:
+        sample = _sample(table.values[:, term.column], fit.curvatures.sum(axis=0))
+        options = _staircases(begin, end, table.columns[term.column].is_date)
+        is_whole = not (sample % 1).any()  # whole numbers go in whole steps
+        if kept := [x for x in options if not is_whole or x.step == int(x.step)]:
+            line = replace(line, test="<=" if is_turned else ">=")
+            return _slope(line, points, (begin, end), sample, kept)
+    middle = float(bins.cuts[term.parts[len(term.parts) // 2]])
+    return replace(line, test="<" if is_turned else ">=", marks=(middle,))
 
 
 def _sample(cells: Floats, weights: Floats) -> Floats:
@@ -113,16 +125,14 @@ def _sample(cells: Floats, weights: Floats) -> Floats:
 
 
 def _slope(
-    line: Line, points: Floats, begin: float, end: float, sample: Floats, is_date: bool
+    line: Line, points: Floats, ends: tuple[float, float], sample: Floats, options: list[Staircase]
 ) -> Line:
-    """The round steps and whole points that come nearest to rising evenly by `points`."""
-    options = list(_staircases(begin, end, is_date))
+    """The staircase and whole points that come nearest to rising evenly by `points`."""
+    begin, end = ends
     size = max(abs(begin), abs(end))  # dividing by it keeps differences from overflowing
     sample = sample.clip(min(begin, end), max(begin, end)) / size
-    first, step, count, cost = np.array(
-        [(o / exact(size), s / exact(size), *x) for o, s, *x in options], float
-    ).T
-    times = np.floor((sample[:, None] - first) / step + 1e-9).clip(0, count)
+    first, step, count, cost = np.array(options, float).T
+    times = np.floor((sample[:, None] - first / size) / (step / size) + 1e-9).clip(0, count)
     times -= times.mean(axis=0)
     wanted = (sample - sample.mean()) / (end / size - begin / size)
     shared, own = wanted @ times / SAMPLE, (times**2).mean(axis=0)
@@ -137,26 +147,20 @@ def _slope(
     return replace(line, marks=marks, points=_whole(whole[best]))
 
 
-def _staircases(
-    begin: float, end: float, is_date: bool
-) -> Iterator[tuple[Decimal, Decimal, int, float]]:
-    """Origin, step, number of steps and awkwardness; each step ends between `begin` and `end`."""
+def _staircases(begin: float, end: float, is_date: bool) -> Iterator[Staircase]:
+    """Those whose steps all end between `begin` and `end`, so that no two lines overlap."""
     near, far, unit = exact(begin), exact(end), DAY if is_date else 1
     power = ((far - near) / unit).adjusted()
-    yield 2 * near - far, far - near, 1, np.inf
-    for exponent in (power, power - 1, power - 2):
-        for digits, cost in STEPS.items():
-            step = (Decimal(digits).scaleb(exponent) * unit).copy_sign(far - near)
-            if not 1 <= (far - near) / step <= MAX_STEPS:
-                continue
-            low, high = sorted([float(near - step * Decimal("0.999")), float(near + step / 1000)])
-            if not -np.inf < low < high < np.inf:
-                continue
-            origin = exact(roundest(low, high, is_date))
-            count = int((far - origin) / step)
-            for skipped, n_steps in ((0, count), (0, count - 1), (1, count - 1)):
-                if n_steps > 0:
-                    yield origin + skipped * step, step, n_steps, cost + skipped * 0.02
+    for exponent, (digits, cost) in product((power, power - 1), STEPS.items()):
+        step = (Decimal(digits).scaleb(exponent) * unit).copy_sign(far - near)
+        low, high = sorted([float(near - step * Decimal("0.999")), float(near + step / 1000)])
+        if not 1 <= (far - near) / step <= MAX_STEPS or not -np.inf < low < high < np.inf:
+            continue
+        origin = exact(roundest(low, high, is_date))
+        count = int((far - origin) / step)
+        for skipped, n_steps in ((0, count), (0, count - 1), (1, count - 1)):
+            if n_steps > 0:
+                yield Staircase(origin + skipped * step, step, n_steps, cost + skipped * 0.02)
 
 
 def _regrouped(lines: list[Line], cells: Floats) -> list[Line]:

@@ -26,6 +26,7 @@ class Wording:
     class_name: str
     class_labels: tuple[Any, ...]
     seen: dict[int, list[int]]  # for each nominal column, the labels that training rows had
+    threshold: tuple[int, float] | None  # a class, and the chance from which it is predicted
 
     @property
     def scored(self) -> list[str]:
@@ -121,9 +122,20 @@ class Wording:
         else:
             exactly = f"weight = 100 / 2^(behind / {card.doubling})"
         notes = [f"Exactly, and beyond the table: {exactly}."]
+        if self.threshold:
+            notes.insert(0, self._decision(*self.threshold))
         if any(column.is_nominal for column, _ in self.by_column()):
             notes.append("A label that no training row had counts as missing.")
         return notes
+
+    def _decision(self, code: int, chance: float) -> str:
+        said = f"Predict {_quoted(self.class_labels[code])} from a chance of {100 * chance:g}%"
+        if self.card.scored != (code,):
+            return f"{said}."
+        least, most = self._reach()
+        totals = np.arange(least, most + 1)
+        n_below = np.count_nonzero(self.card.chances(totals[:, None])[:, 1] < chance)
+        return f"{said}: a total of {least + n_below} or more."
 
     def text(self) -> str:
         blocks = [

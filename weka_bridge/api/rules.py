@@ -4,23 +4,22 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pycore.foreign import as_table_classifier
 from pycore.ila.rules import DESCRIBED_RULES
 from pycore.impute.treated import Treated, untreated
 from pycore.schema import Floats, Table, Target
 from pycore.scorecard.classifier import Scorecard, teach
 from weka_bridge.api.compare import compare_records
+from weka_bridge.api.train import fit_on_all
 from weka_bridge.catalogue.learner import Learner, resolve_learners
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError, suggestion
 from weka_bridge.files import read
 from weka_bridge.files.output import PathLike, check_output, write_text
 from weka_bridge.jvm.names import SHORT_NAMES, class_and_options
-from weka_bridge.measures.measures import find_measure
+from weka_bridge.measures.guards import guarded
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render import card, card_lengths
 from weka_bridge.render.rules import FORMATS
-from weka_bridge.run.design import learnable
 
 LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
@@ -105,13 +104,12 @@ def _choose_format(format: str | None, path: Path | None, is_card: bool) -> str:
 
 
 def _learn(chosen: Learner, dataset: Dataset, format: str, limit: int | None) -> str:
-    table, target = learnable(dataset)
-    note(*dataset.learning_notes())
-    model = as_table_classifier(chosen.estimator).fit_table(table, target)
+    model, heading = fit_on_all(chosen, guarded(dataset))
+    note(*heading)
     learnt = untreated(model)
     if isinstance(learnt, Scorecard):
         note(*model.notes())
-        return card.FORMATS[format](learnt.wording())
+        return card.FORMATS[format](learnt.wording(getattr(model, "threshold_", None)))
     text = FORMATS[format](learnt, limit or None)
     note(*(said for said in model.notes() if said not in text))
     if limit and (left_out := len(learnt.rules_) - limit) > 0:
@@ -122,7 +120,7 @@ def _learn(chosen: Learner, dataset: Dataset, format: str, limit: int | None) ->
 def _lengths(
     scorecard: Scorecard, dataset: Dataset, format: str, metric: str | None, **design: Any
 ) -> str:
-    measure, lengths = find_measure(metric or "auc"), sorted({*LENGTHS, scorecard.max_lines})
+    lengths = sorted({*LENGTHS, scorecard.max_lines})
     teach_once = lru_cache(maxsize=1)(teach)  # one job at a time, so a fold's jobs come together
 
     class Pupil(Scorecard):
@@ -130,11 +128,17 @@ def _lengths(
             return teach_once(table, target, self.random_state)
 
     options = scorecard.get_params()
-    cards = [(f"scorecard max_lines={n}", Pupil(**options | {"max_lines": n})) for n in lengths]
-    records = compare_records(dataset, [*cards, "blend"], n_jobs=1, **design)
-    for record, length in zip(records, [*lengths, None], strict=True):
+    cards = {f"scorecard max_lines={n}": Pupil(**options | {"max_lines": n}) for n in lengths}
+    records = compare_records(
+        dataset, [*cards.items(), "blend"], metric=metric or "auc", n_jobs=1, **design
+    )
+    by_name = {record["learner"]: record for record in records}
+    records = [
+        by_name[name] | {"max_lines": n}
+        for name, n in zip([*cards, "blend"], [*lengths, None], strict=True)
+    ]
+    for record in records:
         if record["error"]:
             raise UsageError(f"{record['learner']} failed: {record['error']}")
-        record["max_lines"] = length
-        note(*record["notes"])
-    return card_lengths.render_lengths(records, format, measure)
+    note(*records[0]["findings"], *records[0]["notes"])
+    return card_lengths.render_lengths(records, format)

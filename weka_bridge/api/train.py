@@ -1,11 +1,13 @@
 """Learn from all of a data set, and keep the model in a file."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from pycore.foreign import as_table_classifier
-from weka_bridge.catalogue.learner import resolve_learners
+from weka_bridge.catalogue.learner import Learner, resolve_learners
+from weka_bridge.dataset import Dataset
 from weka_bridge.files import read
 from weka_bridge.files.output import PathLike, check_output
 from weka_bridge.measures.guards import guarded
@@ -35,21 +37,27 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
         from weka_bridge.jvm import saving
 
         check_output(saving.rows_beside(path), [dataset.path])
-    table, target = learnable(dataset)
-    note(*dataset.learning_notes())
-    model = as_table_classifier(chosen.estimator)
-    with one_thread():  # as in an evaluation, so that it is the same model
-        model.fit_table(table, target)
-    model.feature_names_in_ = np.array([column.name for column in table.columns], dtype=object)
-    heading, positive = [finding.text for finding in dataset.findings], dataset.positive
-    if positive and positive.threshold:
-        model.threshold_ = positive.code, positive.threshold
-        heading.append(positive_text(target.labels[positive.code], positive.threshold))
+    model, heading = fit_on_all(chosen, dataset)
     if for_weka:
         saving.write_for_file(model.model_, dataset.with_gaps(), path)
     else:
         write_model(SavedModel(model, dataset), path)
     note(*model.notes())
+    return "\n\n".join(filter(None, ["\n".join(map(one_line, heading)), model.describe()]))
+
+
+def fit_on_all(chosen: Learner, dataset: Dataset) -> tuple[Any, list[str]]:
+    """The model of a guarded data set, and what must be said above it."""
+    (table, target), positive = learnable(dataset), dataset.positive
+    note(*dataset.learning_notes())
+    model = as_table_classifier(chosen.estimator)
+    with one_thread():  # as in an evaluation, so that it is the same model
+        model.fit_table(table, replace(target, positive=positive.code if positive else None))
+    model.feature_names_in_ = np.array([column.name for column in table.columns], dtype=object)
+    heading = [finding.text for finding in dataset.findings]
+    if positive and positive.threshold:
+        model.threshold_ = positive.code, positive.threshold
+        heading.append(positive_text(target.labels[positive.code], positive.threshold))
     if target.is_weighted and not model.uses_weights():
         note(f"{chosen.name} ignores instance weights in training.")
-    return "\n\n".join(filter(None, ["\n".join(map(one_line, heading)), model.describe()]))
+    return model, heading

@@ -108,7 +108,15 @@ def as_html(wording: Wording) -> str:
         "doubling": wording.card.doubling,
         "isBinary": wording.card.is_binary,
     }
-    return template("card.html.j2").render(wording=wording, fields=fields, data=data)
+    page = template("card.html.j2")
+    return page.render(wording=wording, fields=fields, data=data, print_size=_print_size(wording))
+
+
+def _print_size(wording: Wording) -> float:
+    """The size of type, in points, at which the card fills no more than a sheet, if one can."""
+    slopes = sum(line.is_slope for line in wording.card.lines)
+    rows = len(wording.point_rows()) + 1.3 * slopes + 0.8 * len(wording.lookup_rows()) + 13
+    return round(min(max(410 / rows, 7), 11), 1)
 
 
 def _input_type(lines: list[Line]) -> str:

@@ -2,18 +2,19 @@
 
 from collections.abc import Sequence
 
-from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.measures import MEASURES
 from weka_bridge.render.comparison import Record, number, render_comparison
 from weka_bridge.render.tables import Grid
 
 _SHOWN = ("weighted_roc_area", "pct_correct", "log_loss")
 
 
-def render_lengths(records: Sequence[Record], format: str, measure: Measure) -> str:
+def render_lengths(records: Sequence[Record], format: str) -> str:
     """`records` are `compare`'s, with `max_lines`; the last is the blend's."""
     if format in ("csv", "json"):
         return render_comparison(records, format)
     *cards, blend = records
+    measure = MEASURES[blend["metric"]]
     others = [MEASURES[name] for name in _SHOWN if name != measure.name]
     sign = 1 if measure.higher_is_better else -1
 
@@ -21,13 +22,21 @@ def render_lengths(records: Sequence[Record], format: str, measure: Measure) -> 
         loss = sign * (blend[measure.name] - record[measure.name])
         return [
             number(record[measure.name], measure),
+            " to ".join(number(record[f"metric_{end}"], measure) for end in ("low", "high")),
             "" if record is blend else number(loss, measure),
             *(number(record[other.name], other) for other in others),
         ]
 
     rows = [[str(x["max_lines"]), f"{x['model_size']:.1f}", *figures(x)] for x in cards]
     grid = Grid(
-        ["Lines allowed", "Lines used", measure.label, "Behind blend", *(x.label for x in others)],
+        [
+            "Lines allowed",
+            "Lines used",
+            measure.label,
+            "95% interval",
+            "Behind blend",
+            *(x.label for x in others),
+        ],
         [*rows, ["blend", "", *figures(blend)]],
         title=f"{blend['dataset']}: {blend['folds']}-fold cross-validation, seed {blend['seed']}",
         notes=["The best of these rows flatters a little, since it is picked after the fact."],

@@ -1,0 +1,71 @@
+"""A person with a printed scorecard and a pencil. It sees the text, and nothing of the model."""
+
+import ast
+import re
+from fractions import Fraction
+
+import pandas as pd
+
+LABEL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:(?!, | or ).)+"""
+
+
+def cells(table):
+    """An aligned table's rows, cut where its rule of dashes is."""
+    head, rule, *rows = table.splitlines()
+    spans = [match.span() for match in re.finditer("-+", rule)]
+    return [[row[a:b].strip() for a, b in spans] for row in (head, *rows)]
+
+
+def unquoted(text):
+    return ast.literal_eval(text) if text[0] in "'\"" else text
+
+
+def amount(value):
+    """A number as it would be written down, or a date in days."""
+    if isinstance(value, pd.Timestamp) or re.match(r"\d{4}-\d\d", str(value)):
+        return Fraction(pd.Timestamp(value).value, 86_400 * 10**9)
+    return Fraction(str(value))
+
+
+def times(when, value):
+    """How often a line counts for a value that is not missing."""
+    if when in ("is missing", "is known"):
+        return when == "is known"
+    if slope := re.fullmatch(r"for each full (\S+) (?:days )?(\w+) (\S+), [a-z ]+ (\S+)", when):
+        step, begin, end = (amount(slope[k]) for k in (1, 3, 4))
+        if slope[2] in ("above", "after"):
+            return max(min(amount(value), end) - begin, 0) // step
+        return max(begin - max(amount(value), end), 0) // step
+    if labels := re.fullmatch("is (not )?(.*)", when):
+        named = map(unquoted, re.findall(f"({LABEL})(?:, | or |$)", labels[2]))
+        return (str(value) in named) != bool(labels[1])
+    if bound := re.fullmatch(r"(?:under|before) (\S+)", when):
+        return amount(value) < amount(bound[1])
+    mark, way = when.split(" or ")
+    difference = amount(value) - amount(mark)
+    return difference >= 0 if way in ("more", "later") else difference <= 0
+
+
+def score(text, row):
+    """A row's exact chances by label, and what the card's look-up table gives for them."""
+    title, points, _, lookup, notes = text.split("\n\n")
+    (_, _, *classes), *lines = cells(points)
+    table = {int(r[0]) + k: cell for r in cells(lookup)[1:] for k, cell in enumerate(r[1:])}
+    if classes == ["Points", "If missing"]:
+        total = sum(
+            int(gap) if pd.isna(row[name]) else times(when, row[name]) * int(each)
+            for name, when, each, gap in lines
+        )
+        even, doubling = map(int, re.search(r"2\^\(\((\S+) - total\) / (\d+)", notes).groups())
+        label = unquoted(title.split(" is ", 1)[1])
+        return {label: 1 / (1 + 2 ** ((even - total) / doubling))}, {label: table.get(total)}
+
+    totals = list(map(int, lines[0][2:]))
+    for name, when, *each in lines[1:]:
+        n = when == "is missing" if pd.isna(row[name]) else times(when, row[name])
+        totals = [total + n * int(x) for total, x in zip(totals, each, strict=True)]
+    behind = {unquoted(c): max(totals) - total for c, total in zip(classes, totals, strict=True)}
+    doubling = int(re.search(r"behind / (\d+)", notes)[1])
+    weights = {c: 100 / 2 ** (points / doubling) for c, points in behind.items()}
+    exact = {c: weight / sum(weights.values()) for c, weight in weights.items()}
+    return exact, {c: table.get(points, "0") for c, points in behind.items()}
