@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from pycore.errors import Refusal
 from pycore.matching import parse_number
 from weka_bridge.dataset import Attribute
 from weka_bridge.errors import InputError
@@ -58,7 +59,7 @@ def read_header(text: bytes, path: Path) -> Header:
         return _declarations(lines)
     except InputError:
         raise
-    except ValueError as error:
+    except Refusal as error:
         raise InputError(path, str(error), max(lines.number, 1)) from None
 
 
@@ -67,7 +68,7 @@ def parse_weight(tokens: list[str]) -> float:
     is_braced = len(tokens) == 3 and tokens[0] == "{" and tokens[2] == "}"
     weight = parse_number(unquote(tokens[1])) if is_braced else None
     if weight is None or not 0 <= weight < math.inf:
-        raise ValueError(
+        raise Refusal(
             f"{shorten(' '.join(tokens))} is not a weight. Write a number from 0 up, as in {{2.5}}."
         )
     return weight
@@ -77,7 +78,7 @@ def _declarations(lines: _Lines) -> Header:
     keyword, *rest = next(lines, [""])
     if keyword.lower() != "@relation":
         found = f"this one starts with {shorten(keyword)}" if keyword else "this one is empty"
-        raise ValueError(
+        raise Refusal(
             f"an ARFF file starts with @relation NAME, but {found}. If it is CSV, name it .csv."
         )
     relation = " ".join(map(unquote, rest))
@@ -88,26 +89,26 @@ def _declarations(lines: _Lines) -> Header:
         if keyword == "@attribute":
             attribute = _attribute(rest, lines)
             if attribute.name in attributes:
-                raise ValueError(f"two attributes are named {shorten(attribute.name)}. Rename one.")
+                raise Refusal(f"two attributes are named {shorten(attribute.name)}. Rename one.")
             attributes[attribute.name] = attribute
             limits.check_shape(lines.path, 0, len(attributes))
             limits.check_labels(lines.path, attribute.name, len(attribute.labels))
         elif keyword == "@data":
             if not attributes:
-                raise ValueError("no attribute is declared. Add @attribute lines above @data.")
+                raise Refusal("no attribute is declared. Add @attribute lines above @data.")
             return Header(relation, tuple(attributes.values()), class_index, *lines.data_start())
         elif keyword not in _KEEL_KEYWORDS:
-            raise ValueError(
+            raise Refusal(
                 f"@attribute or @data expected, {shorten(first)} found. Start a comment with %."
             )
         elif keyword.startswith("@output") and rest and unquote(rest[-1]) in attributes:
             class_index = list(attributes).index(unquote(rest[-1]))
-    raise ValueError("the file ends before its @data line. Is it cut short?")
+    raise Refusal("the file ends before its @data line. Is it cut short?")
 
 
 def _attribute(tokens: list[str], lines: _Lines) -> Attribute:
     if len(tokens) < 2 or tokens[0] in ("{", "}"):
-        raise ValueError("@attribute needs a name and a type, as in: @attribute age numeric")
+        raise Refusal("@attribute needs a name and a type, as in: @attribute age numeric")
     name, kind, rest = unquote(tokens[0]), unquote(tokens[1]).lower(), tokens[2:]
     if tokens[1] == "{":
         labels, rest = _labels(name, rest, lines)
@@ -120,11 +121,11 @@ def _attribute(tokens: list[str], lines: _Lines) -> Attribute:
         pattern = DateFormat(unquote(rest.pop(0)) if rest and rest[0] != "{" else None).pattern
         return Attribute(name, "date", date_format=pattern, weight=_weight(rest))
     if kind == "relational":
-        raise ValueError(
+        raise Refusal(
             f"{shorten(name)} is relational (multi-instance), which is not supported. "
             "Flatten it first, as Weka's MultiInstanceToPropositional filter does."
         )
-    raise ValueError(
+    raise Refusal(
         f"{shorten(name)} has the unknown type {shorten(tokens[1])}. Use numeric, string, date "
         "or a list such as {a,b}, and put a name that holds spaces in quotes."
     )
@@ -138,7 +139,7 @@ def _labels(name: str, tokens: list[str], lines: _Lines) -> tuple[tuple[str, ...
         latest = next(lines, ["@data"])
         if latest[0].lower() in ("@attribute", "@data"):
             lines.number = opened
-            raise ValueError(
+            raise Refusal(
                 f"the labels of {shorten(name)} lack their closing }}. "
                 "Put a label that holds % in quotes."
             )
@@ -147,7 +148,7 @@ def _labels(name: str, tokens: list[str], lines: _Lines) -> tuple[tuple[str, ...
     labels = tuple(map(unquote, tokens[:end]))
     if len(set(labels)) < len(labels):
         twice = Counter(labels).most_common(1)[0][0]
-        raise ValueError(
+        raise Refusal(
             f"{shorten(name)} declares the label {shorten(twice)} twice. "
             "Remove one, and put labels that hold spaces in quotes."
         )

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Floats
 from weka_bridge.errors import InputError
 from weka_bridge.files.arff.header import parse_weight
@@ -37,7 +38,7 @@ def read_rows(
             row, rest = _sparse(tokens, readers) if is_sparse else _dense(tokens, readers)
             weights.append(parse_weight(rest) if rest else 1.0)
             cells.extend(row)
-        except ValueError as error:
+        except Refusal as error:
             raise InputError(path, str(error), number) from None
     return np.frombuffer(cells).reshape(-1, len(readers)), np.frombuffer(weights)
 
@@ -58,7 +59,7 @@ def _dense(tokens: list[str], readers: Sequence[ValueReader]) -> tuple[array, li
             remedy = "An empty value is a gap. If a comma is doubled, remove one or add --as-is."
         else:
             remedy = "Put a value that holds spaces or commas in quotes."
-        raise ValueError(f"{len(readers)} values expected, {found} found. {remedy}")
+        raise Refusal(f"{len(readers)} values expected, {found} found. {remedy}")
     return array("d", map(getitem, readers, tokens)), tokens[found:]
 
 
@@ -66,15 +67,15 @@ def _sparse(tokens: list[str], readers: Sequence[ValueReader]) -> tuple[array, l
     tokens = list(filter(None, tokens))
     end = tokens.index("}") if "}" in tokens else 0
     if end % 2 == 0:
-        raise ValueError("a sparse row is pairs of an index and a value, as in {0 1.5, 3 yes}.")
+        raise Refusal("a sparse row is pairs of an index and a value, as in {0 1.5, 3 yes}.")
     row = array("d", [0]) * len(readers)
     seen = set()
     for index, token in zip(map(unquote, tokens[1:end:2]), tokens[2:end:2], strict=True):
         j = int(index) if index.isdecimal() and len(index) < 10 else len(readers)
         if j >= len(readers):
-            raise ValueError(f"{shorten(index)} is not an index from 0 to {len(readers) - 1}.")
+            raise Refusal(f"{shorten(index)} is not an index from 0 to {len(readers) - 1}.")
         if j in seen:
-            raise ValueError(f"the index {j} comes twice in this row. Remove one.")
+            raise Refusal(f"the index {j} comes twice in this row. Remove one.")
         seen.add(j)
         row[j] = readers[j][token]
     return row, tokens[end + 1 :]

@@ -2,6 +2,8 @@
 
 import re
 
+from pycore.errors import Refusal
+
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _WORD = r"""[^\x00- ,'"%{}]++"""
 _TOKEN = re.compile(rf"""{_WORD}|{_QUOTED}|%.*|[{{}}]|['"].*""")
@@ -33,7 +35,7 @@ def split(line: str, *, keep_empty: bool = False) -> list[str]:
     if tokens and tokens[-1].startswith("%"):
         tokens.pop()
     elif tokens and tokens[-1].startswith(("'", '"')) and not is_value(tokens[-1]):
-        raise ValueError(
+        raise Refusal(
             "a quote is never closed. Put a value that holds one in quotes, as in 'O\\'Brien'."
         )
     return tokens

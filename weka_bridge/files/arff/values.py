@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.matching import Labels, parse_number
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute
@@ -56,7 +57,7 @@ class ValueReader(dict[str, float]):
 
     def _meaning(self, token: str) -> float:
         if token in ("{", "}"):
-            raise ValueError(f"a value expected, {token} found. Put text with braces in quotes.")
+            raise Refusal(f"a value expected, {token} found. Put text with braces in quotes.")
         if not token:
             return self._gap(token)
         text = unquote(token)
@@ -76,7 +77,7 @@ class ValueReader(dict[str, float]):
             return self._gap(text)
         if text[-1] in "dDfF" and (number := parse_number(text[:-1])) is not None:
             return number  # Java's 1.5d and 1.5f
-        raise ValueError(
+        raise Refusal(
             f"{shorten(self._attribute.name)} is numeric, but holds {shorten(text)}. "
             f"Write a number, or ? for a missing value; or add --gap {argument(text)}."
         )
@@ -87,7 +88,7 @@ class ValueReader(dict[str, float]):
             return self._gap(text)
         position = self._labels.find(text)
         if position is None:
-            raise ValueError(
+            raise Refusal(
                 f"{shorten(text)} is not a declared label of {shorten(name)} "
                 f"({listing(labels) or 'it has none'}). Correct it, add it to the header, or "
                 f"if it means no value add --gap {argument(text)}."
