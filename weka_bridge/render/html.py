@@ -1,5 +1,6 @@
 """Sentences, tables and plots as one self-contained page, with no script and nothing to fetch."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +12,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from pycore.schema import Floats
 from weka_bridge.render.figures import Plot
 from weka_bridge.render.tables import Grid, printable
+
+_OPTION = re.compile(r"(?<= )(--[a-z][a-z-]{1,20}|report -l)\b")
 
 
 @dataclass(frozen=True)
@@ -97,4 +100,5 @@ def template(name: str) -> Any:
         finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["around_options"] = _OPTION.split
     return environment.get_template(name)

@@ -30,8 +30,10 @@ def sections(results: Results, focus: Focus, ranked: Sequence[Standing]) -> list
     if not scored:
         lacking = Prose(tables.no_figure(focus.measure), "lead")
         return [Section("answer", "", [lacking]), _checks(data), _gaps(results)]
+    answer = _answer(results, scored, focus)
+    said = Grid(["The answer"], [[x.text] for x in answer if isinstance(x, Prose)])
     return [
-        Section("answer", "", _answer(results, scored, focus)),
+        Section("answer", "", answer, {"Answer": said}),
         _checks(data),
         _gaps(results),
         _learners(results, ranked, focus),
@@ -96,7 +98,7 @@ def _rivals(scored: Sequence[Standing]) -> str:
     by = spoken(scored[0].estimate.measure)
     if not level:
         return f"{is_or_are(worse)} clearly worse in {by}."
-    text = f"{listed(level)} may be just as good in {by}: the gap could be luck."
+    text = f"{listed(level)} may be just as good in {by}: the difference could be luck."
     return f"{text} {is_or_are(worse)} clearly worse." if worse else text
 
 
