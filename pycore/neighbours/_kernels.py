@@ -108,6 +108,42 @@ def add_votes(
 
 
 @kernel
+def _add_weighted(
+    distances: Floats, cells: Floats, value: float, is_nominal: bool, for_gap: float, factor: float
+) -> None:
+    cap = 1.0 if is_nominal else np.inf
+    for i in range(len(cells)):
+        square = (cells[i] - value) * (cells[i] - value)
+        distances[i] += factor * (for_gap if np.isnan(square) else min(square, cap))
+
+
+@kernel(boundscheck=True)
+def add_partial_votes(
+    votes: Floats,
+    queries: Floats,
+    for_gaps: Floats,
+    factors: Floats,
+    points: Floats,
+    nominal: Bools,
+    codes: Ints,
+    weights: Floats,
+    k: int,
+) -> None:
+    """`add_votes` on the features that a query has; `for_gaps` has its squares against a gap."""
+    n_features, n_points = points.shape
+    distances, found = np.empty(n_points), np.empty(n_points, np.intp)
+    best, present = np.empty(max(1, min(k, n_points))), np.zeros(n_points)
+    for row in range(len(queries)):
+        distances.fill(0.0)
+        for j in range(n_features):
+            value = queries[row, j]
+            if factors[j] and not np.isnan(value):
+                _add_weighted(distances, points[j], value, nominal[j], for_gaps[row, j], factors[j])
+        for position in range(_nearest(distances, present, best, found)):
+            votes[row, codes[found[position]]] += weights[found[position]]
+
+
+@kernel
 def _add_bounds(
     bounds: Floats, shared: Floats, low: Floats, high: Floats, value: float, is_nominal: bool
 ) -> None:

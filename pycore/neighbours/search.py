@@ -49,6 +49,28 @@ class Neighbourhood:
             )
         return votes / votes.sum(axis=1, keepdims=True)
 
+    def partial_distribution(self, queries: Floats, factors: Floats, k: int) -> Floats:
+        """`distribution` on only the features that a query has, each square times its factor.
+
+        A training row's gap is as far away as the column's values are on average.
+        """
+        queries, for_gaps = np.ascontiguousarray(queries), np.zeros(queries.shape)
+        for j in np.flatnonzero(factors):
+            cells = self.points[j, ~np.isnan(self.points[j])]
+            if self.levels[j]:
+                shares = np.bincount(cells.astype(np.intp), minlength=self.levels[j]) / len(cells)
+                for_gaps[:, j] = 1 - shares[np.nan_to_num(queries[:, j]).astype(np.intp)]
+            else:
+                cells = cells.clip(0, 1)  # strays
+                for_gaps[:, j] = (queries[:, j] - cells.mean()) ** 2 + cells.var()
+        rows = np.ascontiguousarray(self.points), self.levels > 0, self.codes, self.weights
+        votes = np.zeros((len(queries), self.n_classes))
+        for part in self._batches(len(queries)):
+            _kernels.add_partial_votes(
+                votes[part], queries[part], for_gaps[part], factors, *rows, k
+            )
+        return votes / votes.sum(axis=1, keepdims=True)
+
     def fills(self, queries: Floats, k: int) -> Floats:
         """A value for each gap, from the nearest rows that observe its column.
 

@@ -49,6 +49,18 @@ def _uncertainty(
 
 
 @kernel
+def relevances(
+    codes: Ints, levels: Ints, weights: Floats, rows: Ints, allowed: Bools, scratch: Floats
+) -> Floats:
+    """Each allowed feature's symmetric uncertainty with the class."""
+    found = np.zeros(len(allowed))
+    for j in range(len(allowed)):
+        if allowed[j]:
+            found[j] = _uncertainty(codes, levels, weights, rows, j, len(allowed), scratch)
+    return found
+
+
+@kernel
 def select_view(
     codes: Ints,
     levels: Ints,
@@ -64,10 +76,7 @@ def select_view(
     A feature is passed over if it would leave under `floor` rows (`first_floor` for the first).
     """
     n_features = len(allowed)
-    relevance = np.zeros(n_features)
-    for j in range(n_features):
-        if allowed[j]:
-            relevance[j] = _uncertainty(codes, levels, weights, rows, j, n_features, scratch)
+    relevance = relevances(codes, levels, weights, rows, allowed, scratch)
     view, size = np.empty(n_features, np.intp), 0
     complete = np.ones(len(rows), np.bool_)
     while True:

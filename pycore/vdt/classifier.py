@@ -8,9 +8,12 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import ModelSize
+from pycore.neighbours.search import Neighbourhood
 from pycore.options import COUNT, OptionRules, number
+from pycore.scaling import UnitScale
 from pycore.schema import Bools, Floats, Ints, Table, Target
-from pycore.stored import Stored
+from pycore.stored import Stored, added
+from pycore.vdt.gap_vote import GapVote
 from pycore.vdt.selection import ViewSelector, identifiers
 from pycore.vdt.text import TreeWriter
 from pycore.vdt.tree import UNKNOWN, ViewTree
@@ -56,6 +59,9 @@ class VDT(ViewClassifier):
         paper's filter, which leaves few complete rows when many values are missing.
     smoothing : float
         The weight, in rows, of the parent's class distribution in a node's own.
+    gap_vote : float
+        For a row that took an unknown branch, the share of its answer that comes from the
+        training rows nearest on the features that it has. 0 is the paper's tree alone.
 
     Examples
     --------
@@ -67,6 +73,7 @@ class VDT(ViewClassifier):
     view [x0] is unknown (x0 missing)
     view [x1] predicts p
     leaf of 10 rows: p (88%)
+    with the rows nearest on the features that it has: p (97%)
     """
 
     option_rules = OptionRules(
@@ -74,8 +81,9 @@ class VDT(ViewClassifier):
         min_entropy=number(0, 64),
         min_view_share=number(0, 1),
         smoothing=number(0, 10**9),
+        gap_vote=number(0, 1),
     )
-    stored = Stored("identifiers_ tree_")
+    stored = Stored("identifiers_ tree_ gap_vote_", {2: added(gap_vote=0.0, gap_vote_=None)})
 
     def __init__(
         self,
@@ -85,6 +93,7 @@ class VDT(ViewClassifier):
         min_entropy: float = 0.32,
         min_view_share: float = 0.75,
         smoothing: float = 3.0,
+        gap_vote: float = 0.7,
     ) -> None:
         self.estimator = estimator
         self.n_neighbors = n_neighbors
@@ -92,12 +101,22 @@ class VDT(ViewClassifier):
         self.min_entropy = min_entropy
         self.min_view_share = min_view_share
         self.smoothing = smoothing
+        self.gap_vote = gap_vote
 
     def _fit(self, table: Table, target: Target) -> None:
         usable = ~identifiers(table)
         self.identifiers_ = np.flatnonzero(~usable)
         selector = ViewSelector(table, target, usable)
         self.tree_ = self._grow(self._start_views(table, target), target, selector, usable)
+        relevance = selector.relevances(usable)
+        self.gap_vote_ = self._learn_gap_vote(table, target, relevance) if self.gap_vote else None
+
+    def _learn_gap_vote(self, table: Table, target: Target, relevance: Floats) -> GapVote:
+        if self.scale_ is not None and self.training_ is not None:
+            return GapVote(self.scale_, self.training_, relevance)
+        scale = UnitScale.fit_without_strays(table)
+        scaled = table.with_values(scale.apply(table.values))
+        return GapVote(scale, Neighbourhood.of(scaled, target), relevance)
 
     def _grow(
         self, table: Table, target: Target, selector: ViewSelector, usable: Bools
@@ -152,11 +171,21 @@ class VDT(ViewClassifier):
                 if child in tree.views:
                     pending.append((child, part))
 
-    def _distribution(self, table: Table) -> Floats:
+    def _tree_distribution(self, table: Table) -> tuple[Floats, Bools]:
+        """The tree's own answers, and which rows took an unknown branch."""
         result = np.tile(self.tree_.distributions[0], (len(table), 1))
+        lost_a_view = np.zeros(len(table), dtype=bool)
         for step in self._walk(table):
+            lost_a_view[step.rows] |= step.branch == UNKNOWN
             if step.child not in self.tree_.views:
                 result[step.rows] = step.distribution
+        return result, lost_a_view
+
+    def _distribution(self, table: Table) -> Floats:
+        result, lost_a_view = self._tree_distribution(table)
+        if self.gap_vote_ is not None and lost_a_view.any():
+            votes = self.gap_vote_.distribution(table.values[lost_a_view])
+            result[lost_a_view] = (1 - self.gap_vote) * result[lost_a_view] + self.gap_vote * votes
         return result
 
     def explain(self, X: Any) -> list[str]:
@@ -168,10 +197,13 @@ class VDT(ViewClassifier):
             ends[step.rows] = step.node if step.child is None else step.child
             for row in step.rows:
                 paths[row].append(writer.step(step.node, step.branch, table.values[row]))
-        return [
-            "\n".join([*path, writer.ending(end, given)])
-            for path, end, given in zip(paths, ends.tolist(), self.distribution(table), strict=True)
-        ]
+        (given, lost_a_view), final = self._tree_distribution(table), self.distribution(table)
+        for row, path in enumerate(paths):
+            path.append(writer.ending(int(ends[row]), given[row]))
+            if lost_a_view[row] and self.gap_vote_ is not None:
+                answer = writer.answer(final[row])
+                path.append(f"with the rows nearest on the features that it has: {answer}")
+        return ["\n".join(path) for path in paths]
 
     def describe(self) -> str:
         """The tree: each view with its rows and unknown rows, each leaf with its rows/errors."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pycore.discretize import Discretizer
-from pycore.schema import Bools, Ints, Table, Target
+from pycore.schema import Bools, Floats, Ints, Table, Target
 from pycore.vdt import _kernels
 
 MAX_LABELS = 1000
@@ -33,6 +33,13 @@ class ViewSelector:
         self.weights = target.weights.copy()
         height, width = self.levels[:-1].max(initial=0), self.levels.max()
         self.scratch = np.zeros(height + width + height * width)
+
+    def relevances(self, allowed: Bools) -> Floats:
+        """Each feature's symmetric uncertainty with the class, over all rows."""
+        rows = np.arange(len(self.weights))
+        return _kernels.relevances(
+            self.codes, self.levels, self.weights, rows, allowed, self.scratch
+        )
 
     def select(self, rows: Ints, allowed: Bools, min_rows: int, share: float) -> tuple[Ints, Bools]:
         """The view's features, and which of `rows` observe them all."""

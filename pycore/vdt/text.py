@@ -50,10 +50,13 @@ class TreeWriter:
 
     def ending(self, node: int, distribution: Floats) -> str:
         """What a row that went no further than `node` was given."""
-        answer = f"{self.classes[distribution.argmax()]} ({distribution.max():.0%})"
+        answer = self.answer(distribution)
         if node in self.tree.views:
             return f"no training row went this way: {answer}"
         return f"leaf of {_rows(self.tree.rows[node])}: {answer}"
+
+    def answer(self, distribution: Floats) -> str:
+        return f"{self.classes[distribution.argmax()]} ({distribution.max():.0%})"
 
     def _view(self, node: int) -> str:
         return f"view [{', '.join(self.columns[j].name for j in self.tree.views[node].features)}]"

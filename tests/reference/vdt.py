@@ -6,12 +6,13 @@ from collections import Counter
 import numpy as np
 
 from pycore.discretize import Discretizer
+from pycore.strays import stray_limits, without_strays
 
 
 def scaled(table, values):
-    result = values.copy()
+    result, usual = values.copy(), without_strays(table.values, stray_limits(table))
     for j in np.flatnonzero(~table.nominal):
-        seen = [x for x in table.values[:, j] if not math.isnan(x)] or [0]
+        seen = [x for x in usual[:, j] if not math.isnan(x)] or [0]
         low, high = min(seen), max(seen)
         result[:, j] = (values[:, j] - low) / (high - low) if high > low else values[:, j] * 0
     return result
@@ -64,9 +65,10 @@ def symmetric_uncertainty(a, b, weights):
 
 
 class LiteralVDT:
-    def __init__(self, n_neighbors, min_rows, min_entropy, min_view_share, smoothing):
+    def __init__(self, n_neighbors, min_rows, min_entropy, min_view_share, smoothing, gap_vote):
         self.k, self.n, self.delta = n_neighbors, min_rows, min_entropy
         self.share, self.smoothing = min_view_share, smoothing
+        self.gap_vote = gap_vote
 
     def fit(self, table, target):
         self.table, self.target = table, target
@@ -137,13 +139,36 @@ class LiteralVDT:
         values = values.copy()
         for j in np.flatnonzero(self.table.nominal):
             values[~np.isin(values[:, j], self.table.values[:, j]), j] = np.nan
-        return np.array([self.descend(self.root, query) for query in scaled(self.table, values)])
+        return np.array([self.answer(query) for query in scaled(self.table, values)])
+
+    def answer(self, query):
+        self.lost_a_view = False
+        given = self.descend(self.root, query)
+        share = self.gap_vote * self.lost_a_view
+        return (1 - share) * given + share * self.partial_vote(query) if share else given
+
+    def partial_vote(self, query):
+        distances = dict.fromkeys(range(len(self.points)), 0.0)
+        for j in np.flatnonzero(~np.isnan(query)):
+            cells = self.points[:, j]
+            if factor := symmetric_uncertainty(
+                self.discrete[:, j], self.target.codes, self.target.weights
+            ):
+                seen = cells[~np.isnan(cells)].clip(0, None if self.table.nominal[j] else 1)
+                for_gap = np.mean([square(self.table, j, x, query[j]) for x in seen])
+                for row, x in enumerate(cells):
+                    distances[row] += factor * (
+                        for_gap if math.isnan(x) else square(self.table, j, x, query[j])
+                    )
+        votes = self.counts(nearest(distances, 7))
+        return votes / votes.sum()
 
     def descend(self, node, query):
         if not node["view"]:
             return node["distribution"]
         if np.isnan(query[node["view"]]).any():
             branch, otherwise = "unknown", node["distribution"]
+            self.lost_a_view = True
         else:
             otherwise = self.vote(node, query)
             branch = otherwise.argmax()

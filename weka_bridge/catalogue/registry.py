@@ -43,7 +43,7 @@ LEARNERS = {
         "paper",
         "A tree of views, each with a 3-NN (Huang et al., 2020)",
         "Each node learns from rows complete on its view; the rest go to an unknown child.",
-        "A row that misses a feature of the view goes to the unknown child.",
+        "It goes to the unknown child, and rows nearest on the features it has vote too.",
     ),
     "mgei": Entry(
         "MGEI",

@@ -74,6 +74,7 @@ CLASSES = {
     "Forest": "pycore.trees.forest.Forest",
     "VDT": "pycore.vdt.classifier.VDT",
     "MGEI": "pycore.vdt.mgei.MGEI",
+    "vdt.GapVote": "pycore.vdt.gap_vote.GapVote",
     "vdt.Member": "pycore.vdt.mgei.PatternGroup",
     "vdt.Tree": "pycore.vdt.tree.ViewTree",
     "vdt.View": "pycore.vdt.views.View",

@@ -5,7 +5,7 @@ import os
 import shlex
 import time
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -28,18 +28,11 @@ QUICK_FIT_SECONDS = 0.05
 QUICK_MODEL_BYTES = 2**20  # what such a model counts for in the cache
 
 
-@dataclass(frozen=True)
-class _Loaded:
-    classifier: Any
-    header: Dataset
-    size: int
-
-
 class Service:
     """Java has each model's bytes or its training rows, so any model may be forgotten here."""
 
     def __init__(self) -> None:
-        self._models: dict[bytes, _Loaded] = {}  # the least recently used first
+        self._models: dict[bytes, tuple[SavedModel, int]] = {}  # with sizes; the stalest first
 
     def answer(self, request: list[bytes]) -> list[bytes]:
         """The reply starts with ok, with error, or with unknown to ask for the model's bytes."""
@@ -54,7 +47,7 @@ class Service:
                 if not content:
                     return [b"unknown"]
                 self._remember(key, from_bytes(content), len(content))
-            model = self._models[key] = self._models.pop(key)
+            model, _ = self._models[key] = self._models.pop(key)
             return [b"ok", _predict(model, rows) if command == b"predict" else _describe(model)]
         except Exception as error:
             return [b"error", reason(error).encode(errors="replace")]
@@ -70,19 +63,17 @@ class Service:
 
     def _save(self, key: bytes, *training: bytes) -> bytes:
         """A quick fit's bytes. If it has been forgotten, the same rows give the same model."""
-        loaded = self._models.get(key)
-        model = SavedModel(loaded.classifier, loaded.header) if loaded else _trained(*training)
+        model = self._models[key][0] if key in self._models else _trained(*training)
         content = to_bytes(model, compress=False)
         self._remember(key, model, len(content))
         return content
 
     def _remember(self, key: bytes, model: SavedModel, size: int) -> None:
-        assert model.header is not None
         self._models.pop(key, None)
-        total = size + sum(loaded.size for loaded in self._models.values())
+        total = size + sum(held for _, held in self._models.values())
         while self._models and (total > CACHED_BYTES or len(self._models) >= CACHED_MODELS):
-            total -= self._models.pop(next(iter(self._models))).size
-        self._models[key] = _Loaded(model.estimator, model.header, size)
+            total -= self._models.pop(next(iter(self._models)))[1]
+        self._models[key] = model, size
 
 
 def _trained(spec: bytes, header: bytes, rows: bytes) -> SavedModel:
@@ -92,20 +83,22 @@ def _trained(spec: bytes, header: bytes, rows: bytes) -> SavedModel:
     return SavedModel(classifier.fit_table(*learnable(data)), empty)
 
 
-def _predict(model: _Loaded, rows: bytes) -> bytes:
+def _predict(model: SavedModel, rows: bytes) -> bytes:
+    assert model.header is not None
     values = _matrix(rows, len(model.header.attributes))[:, model.header.features]
-    table = Table(model.classifier.columns_, values)
+    table = Table(model.estimator.columns_, values)
     if (table.nominal & ((values < 0) | (values >= table.levels))).any():
         raise Refusal(
             "The data has labels that the model's header lacks. Put the classifier inside "
             "weka.classifiers.misc.InputMappedClassifier."
         )
-    return model.classifier.distribution(table).astype("<f8", copy=False).tobytes()
+    return model.estimator.distribution(table).astype("<f8", copy=False).tobytes()
 
 
-def _describe(model: _Loaded) -> bytes:
-    text = model.classifier.describe().rstrip()
-    notes = [*model.header.learning_notes(), *model.classifier.notes()]
+def _describe(model: SavedModel) -> bytes:
+    assert model.header is not None
+    text = model.estimator.describe().rstrip()
+    notes = [*model.header.learning_notes(), *model.estimator.notes()]
     paragraphs = [text, *(note for note in notes if note not in text)]
     return printable("\n\n".join(paragraphs) + "\n").encode(errors="replace")
 

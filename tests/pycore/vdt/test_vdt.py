@@ -17,7 +17,7 @@ from tests.support import SHARED, needs_shared
 
 SETTINGS = [
     {},
-    {"min_view_share": 0, "smoothing": 1},
+    {"min_view_share": 0, "smoothing": 1, "gap_vote": 0},
     {"min_view_share": 0.5, "n_neighbors": 1, "min_rows": 4},
     {"min_entropy": 0.9, "n_neighbors": 5, "smoothing": 0},
 ]
@@ -79,13 +79,28 @@ def test_explains_the_path_of_each_row():
     new = pd.DataFrame({"b": [0, 1, None], "a": ["v", "never seen", None]})
     assert [path.splitlines() for path in VDT().fit(*two_views()).explain(new)] == [
         ["view [a] predicts q", "leaf of 20 rows: q (93%)"],
-        ["view [a] is unknown (a missing)", "view [b] predicts q", "leaf of 10 rows: q (88%)"],
+        [
+            "view [a] is unknown (a missing)",
+            "view [b] predicts q",
+            "leaf of 10 rows: q (88%)",
+            "with the rows nearest on the features that it has: q (97%)",
+        ],
         [
             "view [a] is unknown (a missing)",
             "view [b] is unknown (b missing)",
             "no training row went this way: p (50%)",
+            "with the rows nearest on the features that it has: p (50%)",
         ],
     ]
+
+
+@pytest.mark.parametrize("base", [None, LogisticRegression()], ids=repr)
+def test_a_gap_that_training_never_had_is_answered_from_the_other_features(base):
+    y = np.arange(400) % 2
+    X = np.random.default_rng(0).normal(size=(400, 12)) + np.outer(y, [6, 3] + [0] * 10)
+    X[200:, 0] = np.nan
+    assert VDT(base).fit(X[:200], y[:200]).score(X[200:], y[200:]) > 0.88
+    assert VDT(base, gap_vote=0).fit(X[:200], y[:200]).score(X[200:], y[200:]) == 0.5
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is absent")
@@ -166,4 +181,4 @@ def test_mgei_trusts_the_more_accurate_group():
 @needs_shared
 def test_accuracy_on_the_suite():
     files = sorted((SHARED / "data/suite").glob("*_30.arff"))
-    assert weka_bridge.compare(files, ["vdt"], n_jobs=1)["pct_correct"].mean() > 68
+    assert weka_bridge.compare(files, ["vdt"], n_jobs=1)["pct_correct"].mean() > 72

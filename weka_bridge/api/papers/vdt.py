@@ -22,13 +22,14 @@ from weka_bridge.run.pool import run_locally
 from weka_bridge.study import store
 from weka_bridge.study.results import Results, mark
 
+AS_PUBLISHED = "vdt --min-view-share 0 --smoothing 0 --gap-vote 0"
 LEARNERS = {
-    "VDT": "vdt",
+    "VDT": AS_PUBLISHED,
     "MGEI": "mgei",
     "MI": "mi+knn",
     "KNNI": "knni+knn",
     "CCMVI": "ccmvi+knn",
-    "VDT, letter": "vdt --min-view-share 0 --smoothing 0",
+    "Our VDT": "vdt",
 }
 VDT, MGEI, MI, KNNI, CCMVI = range(5)
 RATE, TRAINING_PERCENT = 0.3, 70
@@ -46,7 +47,7 @@ def run(lab: Lab) -> Findings:
     notes = [
         f"Means over {_runs(lab)} stratified 70/30 splits, each with its own random gaps.",
         "MI, KNNI and CCMVI end in 3-NN. MGEI and CCMVI are rebuilt from this paper's summaries.",
-        f"'VDT, letter' is {LEARNERS['VDT, letter']}; the claims are judged on the default VDT.",
+        f"The claims are judged on the paper's VDT ({AS_PUBLISHED}). 'Our VDT' has our defaults.",
         "The paper's own tables are not available to us.",
     ]
     tables = [table for tables, _ in parts for table in tables]
@@ -168,7 +169,7 @@ def _times(lab: Lab) -> Part:
 def _parameters(lab: Lab) -> Part:
     tables, accuracy = [], {}
     for name, option, values in [("delta", "min-entropy", DELTAS), ("n", "min-rows", MIN_ROWS)]:
-        learners = [f"vdt --{option} {value}" for value in values]
+        learners = [f"{AS_PUBLISHED} --{option} {value}" for value in values]
         accuracy[name] = _study(lab, name, ["ionosphere"], [RATE], learners).means()[0, 0]
         title = f"VDT on ionosphere, {RATE:.0%} missing, by {name} (--{option})"
         row = ["Accuracy (%)", *_figures(accuracy[name])]

@@ -40,6 +40,12 @@ public class VDT extends PythonClassifier
           "smoothing",
           3.0,
           "The weight, in rows, of the parent's class distribution in a node's own.");
+  private static final Parameter GAP_VOTE =
+      Parameter.real(
+          "gap_vote",
+          0.7,
+          "For a row that took an unknown branch, the share of its answer that comes from the "
+              + "training rows nearest on the attributes that it has. 0 is the paper's tree.");
 
   public static void main(String[] args) {
     runClassifier(new VDT(), args);
@@ -53,7 +59,7 @@ public class VDT extends PythonClassifier
   @Override
   Parameter[] parameters() {
     return new Parameter[] {
-      ESTIMATOR, N_NEIGHBORS, MIN_ROWS, MIN_ENTROPY, MIN_VIEW_SHARE, SMOOTHING
+      ESTIMATOR, N_NEIGHBORS, MIN_ROWS, MIN_ENTROPY, MIN_VIEW_SHARE, SMOOTHING, GAP_VOTE
     };
   }
 
@@ -99,4 +105,8 @@ public class VDT extends PythonClassifier
   public double getSmoothing() { return Double.parseDouble(get(SMOOTHING)); }
   public void setSmoothing(double value) { set(SMOOTHING, value); }
   public String smoothingTipText() { return SMOOTHING.help; }
+
+  public double getGapVote() { return Double.parseDouble(get(GAP_VOTE)); }
+  public void setGapVote(double value) { set(GAP_VOTE, value); }
+  public String gapVoteTipText() { return GAP_VOTE.help; }
 }

@@ -15,7 +15,7 @@ def test_reports_every_claim_and_macro_averages(monkeypatch, tmp_path):
     assert any("colic is not bundled" in note for note in findings.notes)
 
     fold = vdt._fold(weka_bridge.read("glass"), 0)
-    model = weka_bridge.make_learner("vdt").fit_table(fold.train, fold.target)
+    model = weka_bridge.make_learner(vdt.AS_PUBLISHED).fit_table(fold.train, fold.target)
     actual, predicted = fold.truth.actual, model.distribution(fold.test).argmax(axis=1)
     expected = precision_recall_fscore_support(
         actual, predicted, labels=np.unique(actual), average="macro", zero_division=0
