@@ -27,7 +27,7 @@ def cross_validation(paths):
     weka_bridge.compare(paths[0], LEARNERS, n_jobs=1)
     seconds = {}
     for path in paths:
-        result = weka_bridge.compare(path, LEARNERS, n_jobs=1)
+        result = weka_bridge.compare(path, LEARNERS, n_jobs=1, as_is=True)
         seconds[path.stem] = np.add(result["fit_seconds"], result["predict_seconds"]).tolist()
     seconds["Total"] = np.sum(list(seconds.values()), axis=0)
     rows = [[name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"] for name, (a, b) in seconds.items()]

@@ -102,7 +102,9 @@ def accuracy(folder):
     learners = ["ila4", "ila4 prediction=first", "ila", "j48", "jrip"]
     columns = []
     for pattern in ("*_0.arff", "*_30.arff"):
-        results = [weka_bridge.compare(path, learners) for path in sorted(folder.glob(pattern))]
+        results = [
+            weka_bridge.compare(path, learners, as_is=True) for path in sorted(folder.glob(pattern))
+        ]
         columns.append(np.mean([result["pct_correct"] for result in results], axis=0))
     rows = [[name, *(f"{c[k]:.1f}" for c in columns)] for k, name in enumerate(learners)]
     print(to_markdown(Grid(["Learner", "As published", "30% more missing"], rows)))

@@ -112,7 +112,7 @@ def accuracy(folder):
     learners = ["lgrem", "lgrem repair_variance=true", "j48", "naivebayes"]
     columns = []
     for pattern in ("*_0.arff", "*_30.arff"):
-        results = weka_bridge.compare(sorted(folder.glob(pattern)), learners, n_jobs=1)
+        results = weka_bridge.compare(sorted(folder.glob(pattern)), learners, n_jobs=1, as_is=True)
         columns.append(results.groupby("learner").pct_correct.mean(skipna=False)[learners])
     rows = [[name, f"{a:.1f}", f"{b:.1f}"] for name, a, b in zip(learners, *columns, strict=True)]
     return Grid(["Learner", "As published", "30% more missing"], rows, title="Mean accuracy, %")

@@ -63,7 +63,7 @@ def study_row(folder: Path, datasets: list[str], runs: int) -> list[str]:
     wekas = measure(weka("weka.experiment.Experiment", "-l", saved, "-r")).seconds
     jobs = results.read_text().count("\n", results.read_text().index("@data"))
     assert jobs >= len(datasets) * len(SHORT_NAMES) * runs * 5, "the Experimenter skipped jobs"
-    study = _study(folder, datasets=datasets, learners=list(SHORT_NAMES), runs=runs)
+    study = _study(folder, datasets=datasets, learners=list(SHORT_NAMES), runs=runs, as_is=True)
     mine = measure(ours("batch", study, "-o", folder / f"runs-{runs}")).seconds
     return _row(f"batch, {len(datasets)} sets x Weka's five x {runs} runs", mine, wekas)
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["numeric", "nominal", "string", "date"]
+FindingKind = Literal["identifier", "class copy", "subject", "copies", "giveaway"]
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Attribute:
 class Finding:
     """Something in a data set that could flatter a learner. `text` says what was done about it."""
 
-    kind: Literal["identifier", "class copy", "subject", "copies", "giveaway"]
+    kind: FindingKind
     column: str | None
     text: str
     acted: bool

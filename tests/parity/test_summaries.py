@@ -36,6 +36,9 @@ CASES = [
     ("weka.classifiers.lazy.IBk -K 3", "weighted.arff", "-x 5"),
     ("j48", "weighted.arff", "-split-percentage 66 -s 5"),
     ("randomforest", "awkward.arff", "-T weighted.arff"),
+    ("j48", "weighted.arff", "-x 3 -m prices.cost"),
+    ("j48", "awkward.arff", "-T unlabelled.arff -m old.cost"),
+    ("naivebayes", "awkward.arff", "-T weighted.arff -m old.cost"),
     ("j48", "awkward.arff", "-T unlabelled.arff"),
     ("j48", "awkward.arff", "-T unlabelled.arff -p 0"),
     ("logistic", "weighted.arff", "-x 3 -p 1-2,4"),
@@ -82,6 +85,9 @@ def folder(tmp_path_factory):
     (folder / "weighted.arff").write_text(awkward_arff(2, weighted=True))
     (folder / "unlabelled.arff").write_text(awkward_arff(3, labelled=False))
     (folder / "uneven.arff").write_text(awkward_arff(4).replace("unused}", "unused} {2}"))
+    prices = "\n".join(" ".join(f"{(a - p) * 1.25 + a}" for p in range(5)) for a in range(5))
+    (folder / "prices.cost").write_text(f"% Rows Columns\n5 5\n% Costs\n{prices}\n")
+    (folder / "old.cost").write_text("0 2 7\n3 0 20\n")
     (folder / "sparse.arff").write_text(sparse_arff())
     labels = ",".join(f"k{k}" for k in range(30))
     rows = "".join(f"{row % 30 + row % 7 / 3:.2f},k{row % 30}\n" for row in range(120))
@@ -98,7 +104,7 @@ def from_last_block(text):
 @pytest.mark.parametrize("jar", WEKA_JARS)
 def test_evaluate_prints_what_weka_prints(jar, folder):
     def located(words):
-        return [str(folder / word) if word.endswith(".arff") else word for word in words]
+        return [str(folder / word) if word.endswith((".arff", ".cost")) else word for word in words]
 
     calls = [
         (
@@ -107,7 +113,9 @@ def test_evaluate_prints_what_weka_prints(jar, folder):
         )
         for learner, data, flags in CASES
     ]
-    commands = [["evaluate", learner, *args, "--weka-jar", str(jar)] for learner, args in calls]
+    commands = [
+        ["evaluate", learner, *args, "--as-is", "--weka-jar", str(jar)] for learner, args in calls
+    ]
     done = subprocess.run(
         [sys.executable, "-c", RUN_ALL], input=json.dumps(commands), capture_output=True, text=True
     )
@@ -117,5 +125,8 @@ def test_evaluate_prints_what_weka_prints(jar, folder):
         wekas = run_weka(SHORT_NAMES.get(name, name), *args, "-v", *options, jar=jar)
         assert "===" in ours, (learner, args, done.stderr)
         assert from_last_block(ours) == from_last_block(wekas), (learner, args)
+        if "-m" in args:
+            matrix = wekas.partition("=== Evaluation Cost Matrix ===")[2].partition("\n\nTime")[0]
+            assert matrix and f"=== Evaluation Cost Matrix ==={matrix}" in ours
         if "-p" not in args:
             assert ("Weka 3.9.4" if "3.9.4" in jar.name else "Weka 3.9.7") in ours

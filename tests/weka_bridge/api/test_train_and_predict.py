@@ -204,7 +204,9 @@ def test_weka_opens_its_own_model_though_columns_were_left_out(cli):
 def test_the_model_is_the_one_that_weka_would_train(cli, folder):
     text = HEADER.replace("id string", "id numeric") + ROWS.replace("secret", "")
     (folder / "train.arff").write_text(text)
-    hint = cli("train", "randomforest -I 5", "-t", "train.arff", "-c", "c", "-o", "m.model").err
+    hint = cli(
+        "train", "randomforest -I 5", *["-t", "train.arff", "-c", "c", "-o", "m.model", "--as-is"]
+    ).err
     assert "weka.classifiers.trees.RandomForest -l m.model -T train.arff" in hint
     assert not (folder / "m.model.arff").exists()
     command = "weka.classifiers.trees.RandomForest -I 5 -t train.arff -T train.arff -c 2 -p 0"

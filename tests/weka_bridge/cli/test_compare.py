@@ -176,11 +176,11 @@ def test_a_tree_prints_as_dot(cli, learner):
     assert "no graph" in cli("evaluate", "naivebayes", "-t", "labor", "-g").err
 
 
-def test_a_huge_identifier_column_is_refused_until_it_is_ignored():
+def test_a_huge_identifier_column_is_refused_as_it_is_until_it_is_ignored():
     frame = pd.DataFrame({"id": range(100_000), "a": list("uv") * 50_000, "c": list("pq") * 50_000})
     frame = frame.astype("category")
     with pytest.raises(ValueError, match="--ignore 'id'"):
-        weka_bridge.compare(frame)
+        weka_bridge.compare(frame, as_is=True)
     assert weka_bridge.compare(frame, ["ila4"], ignore=["id"], folds=2).pct_correct[0] == 100
 
 

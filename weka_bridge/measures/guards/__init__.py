@@ -4,22 +4,24 @@ docs/trust.md gives the rules. They look at the whole table, but only to decide 
 learnt from and which rows stay together.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from pycore.schema import Ints
-from weka_bridge.dataset import Dataset, Finding
+from weka_bridge.dataset import Dataset, Finding, FindingKind
 from weka_bridge.errors import InputError, UsageError
 from weka_bridge.measures.guards.column import Cells
 from weka_bridge.measures.guards.copies import find_repeats
 from weka_bridge.measures.guards.identifiers import (
     copies_class,
+    counts_afresh,
     gives_class_away,
     is_identifier,
     is_in_order,
     is_nearly_distinct,
+    runs_by_class,
 )
 from weka_bridge.measures.guards.subjects import Lineup
 from weka_bridge.measures.positive import choose_positive
@@ -39,9 +41,13 @@ def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> 
         check.leave_out_class_copies()
         check.keep_copies_together()
         check.keep_subjects_together()
+        check.leave_out_identifiers(counts_afresh)
         if doubts:
             check.doubt_columns()
-    findings = check.findings + (check.doubts if doubts else [])
+    findings = list(check.findings)
+    if doubts:
+        settled = {finding.column for finding in findings}
+        findings += [doubt for doubt in check.doubts if doubt.column not in settled - {None}]
     ignored = tuple(sorted({*data.ignored, *check.left_out}))
     return replace(
         data, ignored=ignored, findings=tuple(findings), groups=check.groups, positive=positive
@@ -54,8 +60,10 @@ class _Check:
     def __init__(self, data: Dataset) -> None:
         self.data, self.classes = data, data.target().codes
         self.used = {data.position(column) for column in data.options.use}
-        for j in self.used & {*data.ignored, data.class_position}:
+        for j in self.used - {*data.features}:
             role = "the class" if j == data.class_position else "ignored"
+            if data.attributes[j].kind == "string" and j not in data.ignored:
+                role = "free text unless --nominal names it"
             raise UsageError(f"{data.attributes[j].name!r} is {role}, so --use cannot name it.")
         by_column = np.asfortranarray(data.with_gaps().values).T
         self.columns = {
@@ -71,9 +79,9 @@ class _Check:
         self.groups: Ints | None = None
         self.subjects: Ints | None = None
 
-    def leave_out_identifiers(self) -> None:
+    def leave_out_identifiers(self, test: Callable[[Cells, Ints], bool] = is_identifier) -> None:
         for j, cells in list(self.plain.items()):
-            if is_identifier(cells, self.classes[self.rows]):
+            if test(cells, self.classes[self.rows]):
                 self._leave_out(j, "identifier", "is an identifier")
 
     def leave_out_class_copies(self) -> None:
@@ -115,7 +123,9 @@ class _Check:
                 self._leave_out(j, "subject", "identifies a subject")
                 return  # or a column that goes with it would take its place
             if suspect.is_subject and self.subjects is None:
-                self.keep_together(j, is_code=suspect.is_code)
+                # It may be a measure of the subject, such as pay, and then is fair to learn from.
+                by_value = self.classes[self.rows][np.argsort(suspect.cells.values)]
+                self.keep_together(j, is_code=suspect.is_code or runs_by_class(by_value))
             elif suspect.is_subject and self._lies_within_subjects(j):
                 if suspect.is_code and j in self.plain:
                     self._leave_out(j, "identifier", "also identifies the subjects or their parts")
@@ -159,7 +169,7 @@ class _Check:
                 text = f"{name!r} follows the order of the rows. If it only numbers them, {remedy}"
                 self.doubts.append(Finding("identifier", name, text, False))
 
-    def _leave_out(self, j: int, kind: Any, what: str) -> None:
+    def _leave_out(self, j: int, kind: FindingKind, what: str) -> None:
         name, acted = self.data.attributes[j].name, j not in self.used
         outcome = "it is left out" if acted else "--use keeps it as an ordinary column"
         self.findings.append(Finding(kind, name, f"{name!r} {what}: {outcome}.", acted))

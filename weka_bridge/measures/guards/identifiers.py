@@ -39,6 +39,17 @@ def is_identifier(cells: Cells, classes: Ints) -> bool:
     return bool(chance < 1e-4 and (counts_up or follows_class))
 
 
+def counts_afresh(cells: Cells, classes: Ints) -> bool:
+    """Whether it numbers the rows of each of several tables that were stacked."""
+    if not cells.is_whole or len(cells.known) < MIN_ROWS or suggests_amount(cells.name):
+        return False
+    if (np.diff(cells.values[cells.known]) == 1).mean() < NEARLY_ALL:
+        return False
+    # A time within each subject counts afresh too, but equally far each time, or more often.
+    is_uneven = cells.sizes.max() <= 10 and cells.sizes.min() < cells.sizes.max()
+    return suggests_identifier(cells.name) or bool(is_uneven and runs_by_class(classes))
+
+
 def is_in_order(values: Floats) -> bool:
     steps = np.diff(values)
     return bool(max((steps > 0).mean(), (steps < 0).mean()) >= 0.95)

@@ -37,15 +37,15 @@ class Suspect:
         if suggests_identifier(self.cells.name) and (self.is_crowd or self.is_even):
             return self.in_runs or has_one_class or self.likeness >= 0.1 or self.fixed_columns > 0
         if has_one_class:
-            # Not so a measurement that settles the class, whose neighbouring values agree too.
-            is_abrupt = self.cells.is_text or self.class_step >= 0.5
-            if self.is_code and (self.is_even or (self.is_crowd and self.in_runs and is_abrupt)):
+            if self.is_code and (self.is_even or (self.is_crowd and self.in_runs)):
                 return True
             return self.is_crowd and self.likeness >= (0.1 if self.is_code else 0.5)
-        if self.in_runs and self.is_even:
-            return self.is_code and (self.likeness >= 0.25 or self.class_step >= 0.3)
-        needed = 0.5 if self.in_runs or self.is_even else 0.7
-        return self.is_code and self.is_crowd and self.likeness >= needed
+        if self.is_code and self.in_runs and self.is_even:
+            return self.likeness >= 0.25 or self.class_step >= 0.3
+        is_laid_out = self.in_runs or self.is_even
+        needed = 0.5 if self.is_code and is_laid_out else 0.7
+        is_likely = self.is_code or is_laid_out or self.cells.sizes.mean() >= 3
+        return self.is_crowd and is_likely and self.likeness >= needed
 
     @property
     def is_doubtful(self) -> bool:
