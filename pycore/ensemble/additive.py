@@ -1,4 +1,4 @@
-"""Logistic regression with a curve for each number. Columns that do little are shrunk harder."""
+"""Logistic regressions: one with a curve for each number, and a plain one."""
 
 from dataclasses import dataclass
 
@@ -7,17 +7,18 @@ from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 
 from pycore.ensemble.features import Features, Reals
-from pycore.ensemble.filled import Basis
+from pycore.ensemble.filled import Basis, Filled, PlainBasis
 from pycore.ensemble.pooling import Fitted, Sample, chances
 from pycore.schema import Floats, Ints
 
 PENALTY = 20.0
+PLAIN_PENALTY = 1e-3
 ROUNDS = 3  # of fitting, each with the penalties that the one before suggests
 
 
 @dataclass(frozen=True, eq=False)
 class Additive:
-    basis: Basis
+    basis: Basis | PlainBasis
     coefficients: Floats  # (terms, classes)
 
     def scores(self, features: Features) -> Floats:
@@ -25,34 +26,62 @@ class Additive:
 
 
 def fit_additive(sample: Sample, basis: Basis, terms: Reals) -> Fitted:
-    """The mean of one regression for each fold, all fitted at once."""
-    training, n_classes = sample.training(), sample.weighed.shape[1]
+    """Columns that do little are shrunk harder."""
     sources = np.unique(basis.sources(sample.features), return_inverse=True)[1]
-    penalties = np.full((len(training), 1, terms.shape[1]), PENALTY, np.float32)
-    penalties[..., -1] = 0.2
-    curvature = (terms.T @ terms).astype(np.float64) * 0.45 / n_classes + np.diag(penalties[0, 0])
-    # In these coordinates the loss is nearly round, so that a dozen steps are enough.
-    whitener = solve_triangular(cholesky(curvature), np.eye(len(curvature))).astype(np.float32)
-    wanted = sample.weighed.T.astype(np.float32) * training[:, None]
-    row_weights = wanted.sum(axis=1, keepdims=True)
-
-    def unpack(point: Floats) -> Reals:
-        return point.reshape(len(training), n_classes, -1).astype(np.float32) @ whitener.T
-
-    def loss(point: Floats) -> tuple[float, Floats]:
-        coefficients = unpack(point)
-        found, pulls = chances(coefficients @ terms.T), penalties * coefficients
-        slopes = (found * row_weights - wanted) @ terms + pulls
-        cost = (pulls * coefficients).sum() / 2 - (wanted * np.log(found + 1e-9)).sum(dtype=float)
-        return cost, (slopes @ whitener).ravel().astype(np.float64)
-
-    point, options = np.zeros(n_classes * penalties.size), {"maxiter": 40, "ftol": 1e-4}
+    regressions = _Regressions(sample, terms, PENALTY)
     for _ in range(ROUNDS):
-        point = minimize(loss, point, jac=True, method="L-BFGS-B", options=options).x
-        coefficients = unpack(point)
-        penalties[:, 0, :-1] = [_penalties(of_fold, sources) for of_fold in coefficients]
+        coefficients = regressions.solve()
+        regressions.penalties[:, 0, :-1] = [_penalties(x, sources) for x in coefficients]
+    return _averaged(sample, basis, terms, coefficients)
+
+
+def fit_plain(sample: Sample, filled: Filled) -> Fitted:
+    """Hardly shrunk: for a class that follows a sum or a small difference of columns."""
+    basis = PlainBasis.fit(sample, filled)
+    terms = basis.expand(sample.features, filled.vectors)
+    return _averaged(sample, basis, terms, _Regressions(sample, terms, PLAIN_PENALTY).solve())
+
+
+def _averaged(
+    sample: Sample, basis: Basis | PlainBasis, terms: Reals, coefficients: Reals
+) -> Fitted:
     member = Additive(basis, coefficients.mean(axis=0, dtype=np.float64).T)
     return Fitted(member, sample.held_out(coefficients @ terms.T))
+
+
+class _Regressions:
+    """One for each fold, all solved at once. Coefficients are (folds, classes, terms)."""
+
+    def __init__(self, sample: Sample, terms: Reals, penalty: float) -> None:
+        self.terms = terms
+        self.wanted = sample.weighed.T.astype(np.float32) * sample.training()[:, None]
+        self.weights = self.wanted.sum(axis=1, keepdims=True)
+        n_folds, n_classes, _ = self.wanted.shape
+        self.penalties = np.full((n_folds, 1, terms.shape[1]), penalty, np.float32)
+        self.penalties[..., -1] /= 100
+        # In these coordinates the loss is nearly round, so that a dozen steps are enough.
+        exact = terms.astype(np.float64)
+        factor = cholesky(exact.T @ exact * 0.45 / n_classes + np.diag(self.penalties[0, 0]))
+        self.whitener = solve_triangular(factor, np.eye(len(factor))).astype(np.float32)
+        self.point = np.zeros(n_classes * self.penalties.size)
+
+    def solve(self) -> Reals:
+        """It starts from the last solution."""
+        options = {"maxiter": 40, "ftol": 1e-4}
+        found = minimize(self._loss, self.point, jac=True, method="L-BFGS-B", options=options)
+        self.point = found.x
+        return self._coefficients(self.point)
+
+    def _coefficients(self, point: Floats) -> Reals:
+        return point.reshape(*self.wanted.shape[:2], -1).astype(np.float32) @ self.whitener.T
+
+    def _loss(self, point: Floats) -> tuple[float, Floats]:
+        coefficients = self._coefficients(point)
+        scores, pulls = coefficients @ self.terms.T, self.penalties * coefficients
+        found = chances(np.maximum(scores - scores.max(axis=1, keepdims=True), -40))  # no denormals
+        slopes = (found * self.weights - self.wanted) @ self.terms + pulls
+        cost = (pulls * coefficients).sum() / 2 - (self.wanted * np.log(found)).sum(dtype=float)
+        return cost, (slopes @ self.whitener).ravel().astype(np.float64)
 
 
 def _penalties(coefficients: Reals, sources: Ints) -> Floats:

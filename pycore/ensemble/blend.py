@@ -5,7 +5,7 @@ from itertools import chain
 import numpy as np
 
 from pycore.ensemble import boosting
-from pycore.ensemble.additive import fit_additive
+from pycore.ensemble.additive import fit_additive, fit_plain
 from pycore.ensemble.bagged import fit_bagged
 from pycore.ensemble.filled import Basis, Filled
 from pycore.ensemble.forest import GapForest, fit_forest, grow_parts
@@ -13,10 +13,12 @@ from pycore.ensemble.mixtures import MixtureEnsemble, fit_gaussian_members
 from pycore.ensemble.network import fit_networks
 from pycore.ensemble.pooling import Fitted, Sample, pooled_loss
 from pycore.ensemble.ridge import fit_ridge
-from pycore.trees.arrays import Tree, Trees
+from pycore.schema import Floats, Ints
+from pycore.trees.arrays import Trees
 
 MEDIUM_ROWS = 500  # from here on, boosting and networks earn their time
 LARGE_ROWS = 2500  # from here on, the members that remember rows must show that they do
+ROWS_PER_TERM = 10  # that a plain regression needs
 FOCUS = 0.6
 LEAST_GAIN, LEAST_GAIN_SHARE = 2.0, 0.003  # of the summed log loss
 
@@ -56,10 +58,19 @@ class Blend(MixtureEnsemble):
             if filled.vectors.size and sample.weighed.shape[1] <= boosting.MAX_CLASSES:
                 members["boosted trees"] = boosting.fit_boosting(sample, filled, rng)
 
+        n_terms = filled.vectors.shape[1] * (sample.weighed.shape[1] - 1)
+        if sample.features.numbers.size and len(sample) >= ROWS_PER_TERM * n_terms:
+            plain = fit_plain(sample, filled)
+            if _would_gain(members, sample, np.arange(sample.n_judged), plain.held_out):
+                members["plain regression"] = plain
+
         parts = grow_parts(sample, FOCUS, rng)
         first = next(parts)
-        if len(sample) >= LARGE_ROWS and not _would_gain(first, members, sample):
-            return members
+        if len(sample) >= LARGE_ROWS:
+            rows = np.flatnonzero(sample.folds[: sample.n_judged] == 0)
+            scores = GapForest(Trees.join(first)).scores(sample.features.take(rows))
+            if not _would_gain(members, sample, rows, scores):
+                return members
         members["focused trees"] = fit_forest(sample, chain([first], parts))
         if len(sample) < LARGE_ROWS:
             members["random trees"] = fit_forest(sample, grow_parts(sample, 0, rng))
@@ -68,10 +79,8 @@ class Blend(MixtureEnsemble):
         return members
 
 
-def _would_gain(trees: list[Tree], members: dict[str, Fitted], sample: Sample) -> bool:
-    """Whether trees that grew without the first fold add to the members there."""
-    rows = np.flatnonzero(sample.folds[: sample.n_judged] == 0)
+def _would_gain(members: dict[str, Fitted], sample: Sample, rows: Ints, added: Floats) -> bool:
+    """Whether one more member, with these held-out scores for some rows, clearly helps there."""
     theirs, weighed = [scores[rows] for _, scores in members.values()], sample.weighed[rows]
-    added = GapForest(Trees.join(trees)).scores(sample.features.take(rows))
     before, after = pooled_loss(theirs, weighed), pooled_loss([*theirs, added], weighed)
     return before - after > max(LEAST_GAIN, LEAST_GAIN_SHARE * before)

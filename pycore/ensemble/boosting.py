@@ -16,9 +16,11 @@ from pycore.schema import Bools, Floats, Ints
 
 MAX_CLASSES = 30  # a leaf has a value for each
 MAX_ROUNDS = 400
+RATE = 0.1  # at up to 4,000 rows; with more it is higher, to need fewer rounds
 PATIENCE = 15  # rounds without a gain
 PENALTY = np.float32(5)  # L2, on a leaf's value
-MAX_SEARCH_ROWS = 10_000  # for one tree's questions; its values come from all
+ROW_SHARE, MAX_SEARCH_ROWS = 0.6, 10_000  # for one tree's questions; its values come from all
+TRIES = 1.7  # columns at each level, times the root of their number
 BLOCK = 64  # trees walked at a time
 
 
@@ -107,15 +109,15 @@ class _Grower:
     def __init__(self, bins: Bytes, sample: Sample, rng: np.random.Generator) -> None:
         self.bins, self.n_bins, self.rng = bins, bins.max(axis=1).astype(np.intp) + 1, rng
         self.depth = int(np.clip(np.log(len(sample)) / np.log(4) - 1, 4, 7))
-        self.rate = float(np.clip(0.1 * (len(sample) / 4000) ** 0.25, 0.1, 0.25))
-        self.n_tried = min(len(bins), round(1.7 * len(bins) ** 0.5))
+        self.rate = RATE * float(np.clip((len(sample) / 4000) ** 0.25, 1, 2.5))
+        self.n_tried = min(len(bins), round(TRIES * len(bins) ** 0.5))
         n_classes = sample.weighed.shape[1]
         shape = (1 << self.depth, 2 if n_classes == 2 else n_classes + 1, self.n_bins.max())
         self.room = np.empty(shape, np.float32), np.empty(shape[2], np.float32)
 
     def add_tree(self, rows: Ints, slopes: Singles, scores: Singles) -> tuple[Ints, Singles]:
         """Grow a tree on a stretch of the shuffled `rows`, and add its values to `scores`."""
-        size = min(int(np.ceil(0.6 * len(rows))), MAX_SEARCH_ROWS)
+        size = min(int(np.ceil(ROW_SHARE * len(rows))), MAX_SEARCH_ROWS)
         first = self.rng.integers(len(rows))
         rows = rows.take(np.arange(first, first + size), mode="wrap")
         tried = self.rng.random((self.depth, len(self.bins))).argsort()[:, : self.n_tried].copy()

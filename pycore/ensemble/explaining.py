@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pycore.ensemble.additive import Additive
 from pycore.ensemble.bagged import BaggedMixtures
 from pycore.ensemble.boosting import SymmetricTrees
 from pycore.ensemble.features import MAX_WIDTH, Features
@@ -94,4 +95,4 @@ def _sketch(name: str, member: Member) -> Member | None:
             return Networks(basis, inner[:1], outer[:1], offsets[:1])
         case BaggedMixtures(_, sizes, coefficients):
             return replace(member, sizes=sizes[-1:], coefficients=coefficients[..., -sizes[-1] :])
-    return member if name in ("linear Gaussians", "additive model") else None
+    return member if isinstance(member, Additive) or name == "linear Gaussians" else None

@@ -9,7 +9,7 @@ from scipy.special import chdtrc, ndtri
 
 from pycore.schema import Bools, Floats, Ints, Table
 
-MAX_LABELS = 60  # a column with more keeps only those that are common; the rest count as gaps
+MAX_LABELS = 100  # a column with more keeps only those that are common; the rest count as gaps
 MAX_KNOTS = 256
 MAX_WIDTH = 2000
 FALSE_DISCOVERIES = 0.15  # the share of chance findings allowed among informative gaps

@@ -4,7 +4,7 @@ A Gaussian fills each gap from the row's other cells. Where a column's gaps are 
 members are also told where they were.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -76,6 +76,7 @@ class Basis:
     bent: Ints  # the numbers that have ramps
     knots: Floats
     height: float
+    centre: Floats | float  # of each term; the last stays 1
 
     @classmethod
     def fit(cls, sample: Sample, filled: Filled) -> "Basis":
@@ -84,17 +85,46 @@ class Basis:
         if len(bent) > MAX_BENT:  # by bearing on the class only if rows are too many to be misled
             merit = relevance(numbers, np.arange(len(scales)), sample.weighed)[bent]
             bent = np.sort(bent[np.argsort(-merit)[: MAX_BENT * (len(sample) > 20 * len(bent))]])
-        return cls(filled.filler, sample.evidence, bent, np.array(KNOTS), RAMP_HEIGHT)
+        basis = cls(filled.filler, sample.evidence, bent, np.array(KNOTS), RAMP_HEIGHT, 0.0)
+        terms = basis.expand(sample.features.take(slice(MAX_ROWS)), filled.vectors[:MAX_ROWS])
+        return replace(basis, centre=np.append(terms.mean(axis=0)[:-1], 0))
 
     def expand(self, features: Features, filled: Floats | None = None) -> Reals:
         filled = self.filler.fill(features.vectors) if filled is None else filled
         ramps = (filled[:, self.bent, None] - self.knots[:-1]) / np.diff(self.knots)
-        ramps = self.height * (ramps.clip(0, 1) - (self.knots[:-1] + self.knots[1:] < 0))
-        parts = [filled, features.gaps[:, self.evidence], ramps.reshape(len(filled), -1)]
-        return np.hstack([*parts, np.ones((len(filled), 1))], dtype=np.float32)
+        ramps = self.height * ramps.clip(0, 1).reshape(len(filled), -1)
+        parts = [filled, features.gaps[:, self.evidence], ramps, np.ones((len(filled), 1))]
+        return (np.hstack(parts) - self.centre).astype(np.float32)
 
     def sources(self, features: Features) -> Ints:
         """The table's column behind each term but the last."""
         encoder = features.encoder
         ramps = encoder.numeric[self.bent].repeat(len(self.knots) - 1)
         return np.concatenate([encoder.sources(), encoder.gappy[self.evidence], ramps])
+
+
+@dataclass(frozen=True, eq=False)
+class PlainBasis:
+    """The filled vectors and a 1, with each number on its own scale, where sums are exact."""
+
+    filler: GaussianFill
+    centres: Floats  # (numbers,) in each one's `Scale.unit`
+    spreads: Floats
+
+    @classmethod
+    def fit(cls, sample: Sample, filled: Filled) -> "PlainBasis":
+        cells = _in_units(sample.features)
+        centres = np.nanmedian(cells, axis=0)
+        return cls(filled.filler, centres, np.nanmean(abs(cells - centres), axis=0))
+
+    def expand(self, features: Features, filled: Floats | None = None) -> Reals:
+        filled = self.filler.fill(features.vectors) if filled is None else filled
+        terms = np.hstack([filled, np.ones((len(filled), 1))], dtype=np.float32)
+        plain = (_in_units(features) - self.centres) / self.spreads
+        np.copyto(terms[:, : plain.shape[1]], plain, where=~np.isnan(plain))
+        return terms
+
+
+def _in_units(features: Features) -> Floats:
+    units = np.array([scale.unit for scale in features.encoder.scales])
+    return features.table.values[:, features.encoder.numeric].clip(-units, units) / units

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pycore.ensemble.features import MAX_LABELS
 from pycore.schema import Column, Floats, Ints, Table
 
-FEW_LABELS = 20  # the members learn so many one by one
 MAX_CLASSES = 30  # the most common ones get a column each
 
 
@@ -22,16 +22,18 @@ class LabelShares:
         """
         overall, shares, held_out = weighed.sum(axis=0) / weighed.sum(), {}, []
         kept = np.argsort(-overall, kind="stable")[: min(len(overall) - 1, MAX_CLASSES)]
-        for j in np.flatnonzero(table.levels > FEW_LABELS).tolist():
+        for j in np.flatnonzero(table.levels > MAX_LABELS).tolist():
             labels = _labels(table, j)
             counts = np.zeros((folds.max() + 1, table.levels[j] + 1, len(overall)))
             np.add.at(counts, (folds, labels), weighed)
             counts[:, -1] = 0
             totals = counts.sum(axis=0)
-            if np.count_nonzero(totals.any(axis=1)) <= FEW_LABELS:
+            if np.count_nonzero(totals.any(axis=1)) <= MAX_LABELS:
                 continue
-            own_pairs = (weighed[labels >= 0] ** 2).sum()
-            prior = _prior_rows(totals, own_pairs, overall) * overall
+            correlation = _correlation(totals, (weighed[labels >= 0] ** 2).sum(), overall)
+            if not correlation:
+                continue
+            prior = (1 / correlation - 1) * overall
             shares[j] = _log_odds(totals + prior)[:, kept]
             held_out.append(_log_odds(totals[labels] - counts[folds, labels] + prior)[:, kept])
         return cls(shares), _widened(table, held_out)
@@ -44,12 +46,12 @@ def _labels(table: Table, j: int) -> Ints:
     return np.nan_to_num(table.values[:, j], nan=-1).astype(np.intp)
 
 
-def _prior_rows(counts: Floats, own_pairs: float, overall: Floats) -> float:
-    """How many rows the overall shares count for: many, if a label's rows agree only by chance."""
+def _correlation(counts: Floats, own_pairs: float, overall: Floats) -> float:
+    """Between the classes of two rows with one label; 0 if chance could explain it."""
     pairs = (counts.sum(axis=1) ** 2).sum() - own_pairs
     agreeing, by_chance = (counts**2).sum() - own_pairs, overall @ overall
     correlation = (agreeing - by_chance * pairs) / ((1 - by_chance) * pairs + 2)
-    return float(1 / np.clip(correlation, 0.01, 0.9) - 1)
+    return float(min(correlation, 0.9)) if correlation > 1.5 / np.sqrt(abs(pairs) + 1) else 0.0
 
 
 def _log_odds(counts: Floats) -> Floats:

@@ -13,7 +13,7 @@ UNITS = 64
 BATCH = 128
 EPOCHS, MIN_STEPS = 12, 150
 RATE = 0.01  # Adam's; it falls to zero over the second half of the steps
-PENALTY = 30.0  # L2, against the loss of all rows
+PENALTY = 20.0  # L2, against the loss of all rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ FOLDS = 4
 MAX_JUDGED_ROWS = 20_000
 FLOOR = 1e-4  # no member may rule a class out
 SOFTENING = (2.0, 1e-3)  # a temperature for likelihoods, and a probability spread over the classes
-PULL_TO_EQUAL = 40.0  # on the members' weights: it is what keeps small data from misleading them
+PULL_TO_EQUAL = 15.0  # on the members' weights: it is what keeps small data from misleading them
 PULL_TO_ONE = 4.0  # on their sum
 PULL_TO_ZERO = 2.0  # on the weight of the class shares
 

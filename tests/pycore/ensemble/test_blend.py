@@ -105,6 +105,13 @@ def test_copies_of_the_rows_change_nothing(learner):
     )
 
 
+def test_a_small_difference_of_skewed_columns_is_found():
+    rng = np.random.default_rng(0)
+    before, change = rng.lognormal(size=600), rng.normal(0, 0.05, 600)
+    X = np.column_stack([before, before + change])
+    assert Blend().fit(X[:300], change[:300] > 0).score(X[300:], change[300:] > 0) > 0.95
+
+
 def test_rows_of_a_group_are_held_out_together():
     """The classes are random, so only a patient's other visits could give one away."""
     rng = np.random.default_rng(0)

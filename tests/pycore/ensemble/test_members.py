@@ -177,13 +177,14 @@ def test_stored_trees_score_as_they_did_in_training(rng, n_classes):
 
 
 def test_a_rows_class_shares_come_from_other_folds(rng):
-    labels, folds = np.arange(240) % 30, np.arange(240) // 60
-    table = Table((Column("zip", tuple(range(30))),), labels[:, None] * 1.0)
+    labels, folds = np.arange(960) % 120, np.arange(960) // 240
+    table = Table((Column("zip", tuple(range(120))),), labels[:, None] * 1.0)
     shares, widened = LabelShares.fit(table, np.eye(2)[labels % 2], folds)
     assert (np.sign(widened.values[:, 1]) == 1 - 2 * (labels % 2)).all()
     assert shares.append(table.with_values(np.array([[np.nan]]))).values[0, 1] == 0
     widened = LabelShares.fit(table, np.eye(2)[labels % 2], labels % 4)[1]
     assert not widened.values[:, 1].any()
+    assert not LabelShares.fit(table, np.eye(2)[folds % 2], folds)[0].shares
 
 
 @pytest.mark.parametrize("max_rows", [10, 25, 40, 99])
