@@ -16,6 +16,7 @@ CLASSES = {
     "blend.Filler": "pycore.ensemble.filled.GaussianFill",
     "blend.LabelShares": "pycore.ensemble.label_shares.LabelShares",
     "blend.Networks": "pycore.ensemble.network.Networks",
+    "blend.PlainBasis": "pycore.ensemble.filled.PlainBasis",
     "blend.SymmetricTrees": "pycore.ensemble.boosting.SymmetricTrees",
     "blend.Ridge": "pycore.ensemble.ridge.Ridge",
     "blend.Rules": "pycore.ensemble.rules.Rules",
