@@ -13,7 +13,8 @@ from weka_bridge.files.output import PathLike, atomic, check_output, write_text
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import score
 from weka_bridge.measures.significance import ALPHA
-from weka_bridge.render import study_tables
+from weka_bridge.progress import note
+from weka_bridge.render import SIGNATURE, study_tables
 from weka_bridge.render.results_arff import results_dataset
 from weka_bridge.render.tables import write_csv
 from weka_bridge.render.weka_text import evaluation_text
@@ -30,6 +31,7 @@ PLOTS = (
     *_CURVES,
     *(f"fill-{name}" for name in (*_CURVES, "critical-difference")),
 )
+_UNSIGNED_IN_FORMAT_1 = ("critical-difference", "missing-rate", "gaps-per-row", "time")
 PLOT_FILES = tuple(f"plots/{name}.{ending}" for name in PLOTS for ending in ("svg", "png", "pdf"))
 OUTPUTS = (
     *("results.arff", "report.html", WORKBOOK),
@@ -76,27 +78,34 @@ def write_exports(
         write_text(folder / f"ranking.{ending}", study_tables.ranking_text(ranking, format))
     sections = study_report.sections(results, focus)
     images = {plot.name: plot.images() for plot in html.plots_in(sections)}
-    _write_plots(images, folder)
+    (folder / "plots").mkdir(exist_ok=True)
+    for path in (folder / name for name in PLOT_FILES):
+        _replace_ours(path, images.get(path.stem, {}).get(path.suffix[1:]))
     svgs = {name: formats["svg"] for name, formats in images.items()}
     title, subtitle = results.study["title"], study_report.subtitle(results)
     write_text(folder / "report.html", html.page(title, subtitle, sections, svgs))
+    book = None
     if find_spec("openpyxl"):
-        from weka_bridge.render.workbook import write_workbook
+        from weka_bridge.render.workbook import workbook
 
-        with atomic(folder / WORKBOOK) as draft:
-            write_workbook({k: grid for x in sections for k, grid in x.sheets.items()}, draft)
+        book = workbook({name: grid for x in sections for name, grid in x.sheets.items()})
+    _replace_ours(folder / WORKBOOK, book)
+
+
+def _replace_ours(path: Path, content: bytes | None) -> None:
+    """Without `content`, remove it: an earlier report's would mislead.
+
+    People keep plots and workbooks of their own beside ours, and edit ours. Those stay.
+    """
+    is_unsigned = path.stem in _UNSIGNED_IN_FORMAT_1 and path.suffix != ".png"
+    if path.exists() and not is_unsigned and SIGNATURE.encode() not in path.read_bytes():
+        if content:
+            note(f"{path} is not as a report wrote it, so it stays. Move it to get a new one.")
+    elif content:
+        with atomic(path) as draft:
+            draft.write_bytes(content)
     else:
-        (folder / WORKBOOK).unlink(missing_ok=True)
-
-
-def _write_plots(images: dict[str, dict[str, bytes]], folder: Path) -> None:
-    (folder / "plots").mkdir(exist_ok=True)
-    for path in (folder / name for name in PLOT_FILES):
-        if path.stem in images:
-            with atomic(path) as draft:
-                draft.write_bytes(images[path.stem][path.suffix[1:]])
-        else:
-            path.unlink(missing_ok=True)  # an earlier report's would mislead
+        path.unlink(missing_ok=True)
 
 
 def cell_summary(folder: PathLike, dataset: str, learner: str, run: int = 1) -> str:

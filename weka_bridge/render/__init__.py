@@ -1,1 +1,3 @@
 """Results as text, tables, plots and HTML."""
+
+SIGNATURE = "made by weka-bridge"  # in each plot and workbook, to tell them from a user's own

@@ -15,6 +15,7 @@ from matplotlib.text import Text
 
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike, atomic
+from weka_bridge.render import SIGNATURE
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart, less its yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -85,9 +86,13 @@ def plot_format(path: PathLike) -> str:
 
 def to_bytes(drawn: Figure, format: str) -> bytes:
     """The same figure always gives the same bytes."""
-    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format)
+    metadata = {
+        "svg": {"Creator": SIGNATURE, "Date": None},
+        "pdf": {"Creator": SIGNATURE, "CreationDate": None},
+        "png": {"Software": SIGNATURE},
+    }[format]
     buffer = io.BytesIO()
-    drawn.savefig(buffer, format=format, metadata=undated, dpi=200)
+    drawn.savefig(buffer, format=format, metadata=metadata, dpi=200)
     return buffer.getvalue()
 
 

@@ -99,7 +99,7 @@ def confusion_block(
 ) -> Block:
     """A shaded matrix; or, with many classes, a list of the commonest mistakes."""
     used = np.flatnonzero(confusion.any(axis=0) | confusion.any(axis=1))
-    confusion, names = confusion[np.ix_(used, used)], [labels[c] for c in used]
+    confusion, names = confusion[np.ix_(used, used)], [labels[c] for c in used.tolist()]
     shares = confusion / np.maximum(confusion.sum(axis=1, keepdims=True), 1e-300)
     notes = ["Each percentage is of the rows that really are of that class.", *notes]
     if len(used) > MAX_MATRIX_CLASSES:

@@ -1,21 +1,23 @@
 """A report's tables as the sheets of one Excel workbook, with figures as numbers."""
 
+import io
 import re
+import zipfile
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Font
 from openpyxl.utils import get_column_letter
 
+from weka_bridge.render import SIGNATURE
 from weka_bridge.render.tables import Grid, one_line
 
 WIDEST = 48  # characters
 _FIGURE = re.compile(r"[-+]?\d[\d,]*(?:\.(\d+))?(e[-+]\d+)?(%?)")
 
 
-def write_workbook(sheets: Mapping[str, Grid], path: Path) -> None:
+def workbook(sheets: Mapping[str, Grid]) -> bytes:
     """Each table starts at A1, so that programs can read it; its title and notes follow it."""
     book = Workbook()
     book.remove(book.active)
@@ -35,7 +37,11 @@ def write_workbook(sheets: Mapping[str, Grid], path: Path) -> None:
         ):
             _fill(sheet.cell(r, 1), text, may_be_number=False)
         sheet.freeze_panes = "B2"
-    book.save(path)
+    buffer = io.BytesIO()
+    book.save(buffer)
+    with zipfile.ZipFile(buffer, "a") as archive:
+        archive.comment = SIGNATURE.encode()  # which is lost when a spreadsheet saves it
+    return buffer.getvalue()
 
 
 def _fill(cell: Any, text: str, may_be_number: bool) -> None:

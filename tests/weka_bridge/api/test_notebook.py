@@ -63,6 +63,7 @@ def test_data_and_what_was_done_to_it(data):
     page = shown(data)
     assert "100 rows, 5 columns, 34 gaps" in page.text and cells(page)[1][:2] == ["?", "3.2"]
     assert "mi filled 34 cells." in shown(weka_bridge.impute(data, "mi")).text
+    assert "relative_error" in shown(weka_bridge.impute(data, "mi", score=True)).text
     assert "183 cells blanked" in shown(weka_bridge.mask(data, 0.5)).text
     assert "0 rows" in shown(data.take(np.arange(0))).text
     assert not shown(data.without_class())("img")

@@ -80,6 +80,20 @@ def test_picking_learners(folder, tmp_path, cli):
     assert "no learner 'j84'" in cli("report", tmp_path, "-l", "j84").err
 
 
+def test_it_replaces_its_own_plots_and_workbook_but_not_the_users(folder, tmp_path, cli):
+    openpyxl = pytest.importorskip("openpyxl")
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    (tmp_path / "plots" / "roc.png").write_text("mine")
+    assert "stays" not in cli("report", tmp_path, "-l", "j48").err
+    assert (tmp_path / "plots" / "roc.png").read_text() == "mine"
+    assert not list(tmp_path.glob("plots/differences.*"))  # one learner has none
+    book = openpyxl.load_workbook(tmp_path / "report.xlsx")
+    book.create_sheet("mine")
+    book.save(tmp_path / "report.xlsx")
+    assert "report.xlsx is not as a report wrote it" in cli("report", tmp_path, "-l", "j48").err
+    assert "mine" in openpyxl.load_workbook(tmp_path / "report.xlsx")
+
+
 def test_a_large_table_is_cut_without_losing_a_cell():
     rows = [[f"set {r}", *(f"{r}.{j:02} (1.00) v" for j in range(14))] for r in range(90)]
     pieces = Grid(["Dataset", *map(str, range(14))], rows).pieces(105, repeated=2)
