@@ -44,7 +44,7 @@ def test_the_heading_says_what_was_done_and_as_is_undoes_it(cli):
         json.loads(cli(*command, "--format", "json", *more).out)[0] for more in ([], ["--as-is"])
     )
     assert guarded["metric_low"] < guarded["majority_pct_correct"] == pytest.approx(14000 / 240)
-    assert as_is["pct_correct"] > 95 and as_is["findings"] == []
+    assert as_is["metric_low"] > guarded["metric_high"] and as_is["findings"] == []
 
 
 @pytest.mark.parametrize("how", [{}, {"split_percentage": 50}])
