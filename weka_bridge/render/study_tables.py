@@ -15,7 +15,7 @@ from weka_bridge.study.focus import Focus
 from weka_bridge.study.ranking import Contrast, Ranking, rank
 from weka_bridge.study.results import Cell, Results, mark
 
-LATEX_CHARACTERS = 105  # of a table, across a page with margins of an inch
+LATEX_CHARACTERS = 96  # of a table, across a page with margins of an inch
 
 
 def design_text(results: Results) -> str:
@@ -39,10 +39,7 @@ def experimenter_table(results: Results, focus: Focus, format: str) -> str:
     if format == "csv":
         return experimenter_figures(results, focus).render(format)
     if format == "latex":
-        grid = experimenter_grid(with_short_names(results), focus)
-        return "\n".join(
-            piece.render(format) for piece in grid.pieces(LATEX_CHARACTERS, repeated=2)
-        )
+        return _latex_pieces(experimenter_grid(with_short_names(results), focus))
     return experimenter_grid(results, focus).render(format)
 
 
@@ -66,7 +63,12 @@ def ranking_text(grid: Grid, format: str) -> str:
     if format == "latex":
         names = distinct([learner_name(row[0]) for row in grid.rows])
         grid = replace(grid, rows=[[x, *row[1:]] for x, row in zip(names, grid.rows, strict=True)])
+        return _latex_pieces(grid)
     return (grid.flat() if format == "csv" else grid).render(format)
+
+
+def _latex_pieces(grid: Grid) -> str:
+    return "\n".join(piece.render("latex") for piece in grid.pieces(LATEX_CHARACTERS, repeated=2))
 
 
 def standings_grid(results: Results, focus: Focus, ranked: Sequence[Standing]) -> Grid:

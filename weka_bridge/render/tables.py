@@ -61,13 +61,18 @@ class Grid:
             for j, head in enumerate(heads)
         ]
         rest = range(repeated, len(sizes))
-        across = max((width - sum(sizes[:repeated])) // max(sizes[repeated:], default=1), 2)
-        count = math.ceil(len(rest) / across)
-        if count < 2:
+        for count in range(1, max(len(rest), 1) + 1):
+            parts = [
+                rest[k * len(rest) // count : (k + 1) * len(rest) // count] for k in range(count)
+            ]
+            widest = sum(sizes[:repeated]) + max(sum(sizes[j] for j in part) for part in parts)
+            if widest <= width or len(parts[-1]) <= 2:
+                break
+        if count == 1:
             return [self]
         pieces = []
-        for k in range(count):
-            kept = [*range(repeated), *rest[k * len(rest) // count : (k + 1) * len(rest) // count]]
+        for k, part in enumerate(parts):
+            kept = [*range(repeated), *part]
             header, *rows = ([row[j] for j in kept] for row in (self.header, *self.rows))
             title = f"{self.title} (part {k + 1} of {count})"
             notes = self.notes if k == count - 1 else ()
