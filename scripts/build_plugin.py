@@ -13,7 +13,7 @@ import zipfile
 from pathlib import Path
 
 from weka_bridge.files.output import atomic
-from weka_bridge.jvm.runtime import class_path
+from weka_bridge.jvm.installation import class_path
 
 ROOT = Path(__file__).resolve().parent.parent
 JAR = ROOT / "weka_bridge" / "plugin" / "weka-bridge.jar"

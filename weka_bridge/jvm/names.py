@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from weka_bridge.errors import suggestion
-from weka_bridge.jvm.runtime import class_path, weka_command, weka_home, wrapper_folder
+from weka_bridge.jvm.installation import class_path, weka_command, weka_home, wrapper_folder
 
 SHORT_NAMES = {
     "j48": "weka.classifiers.trees.J48",

@@ -10,7 +10,8 @@ from weka_bridge.dataset import Dataset
 from weka_bridge.files import write
 from weka_bridge.files.output import atomic
 from weka_bridge.jvm.calls import using_java
-from weka_bridge.jvm.runtime import java_class, weka_command
+from weka_bridge.jvm.installation import weka_command
+from weka_bridge.jvm.runtime import java_class
 from weka_bridge.jvm.transfer import header
 from weka_bridge.progress import note
 

@@ -136,7 +136,7 @@ def test_a_wrong_jar_is_named(tmp_path):
 def test_settings_reach_the_users_workers_but_not_the_environment(tmp_path):
     code = """
 import multiprocessing, os, joblib, weka_bridge
-from weka_bridge.jvm.runtime import settings
+from weka_bridge.jvm.installation import settings
 
 if __name__ == "__main__":
     before = dict(os.environ)
