@@ -154,6 +154,15 @@ def test_telling_categories_and_measurements_are_no_subjects(seed):
         assert deeds(ordered.reset_index(drop=True)) == []
 
 
+@pytest.mark.parametrize("labels", [10, 40])
+def test_a_category_that_settles_the_class_is_only_doubted(labels):
+    rng = np.random.default_rng(0)
+    kind = rng.integers(labels, size=2000)
+    frame = noise(rng, 2000, k=[f"t{k}" for k in kind]).assign(y=np.where(kind % 3, "p", "q"))
+    assert deeds(frame) == []
+    assert "giveaway" in [x.kind for x in check(frame, doubts=True).findings]
+
+
 def test_a_gap_inside_a_subjects_run_is_that_subjects():
     frame = visits(np.random.default_rng(0), np.full(30, 4))
     data = check(frame.assign(k=frame.k.mask(frame.index.isin([1, 7]))))

@@ -36,13 +36,15 @@ class Suspect:
             return self.in_runs or self.is_even or max(self.likeness, self.class_likeness) > needed
         if suggests_identifier(self.cells.name) and (self.is_crowd or self.is_even):
             return self.in_runs or has_one_class or self.likeness >= 0.1 or self.fixed_columns > 0
+        is_laid_out = self.in_runs or self.is_even
         if has_one_class:
-            if self.is_code and (self.is_even or (self.is_crowd and self.in_runs)):
+            if self.is_code and self.is_even and (self.in_runs or self.likeness >= 0.25):
+                return True
+            if self.is_code and self.is_crowd and is_laid_out:
                 return True
             return self.is_crowd and self.likeness >= (0.1 if self.is_code else 0.5)
         if self.is_code and self.in_runs and self.is_even:
             return self.likeness >= 0.25 or self.class_step >= 0.3
-        is_laid_out = self.in_runs or self.is_even
         needed = 0.5 if self.is_code and is_laid_out else 0.7
         is_likely = self.is_code or is_laid_out or self.cells.sizes.mean() >= 3
         return self.is_crowd and is_likely and self.likeness >= needed
@@ -71,6 +73,7 @@ class Lineup:
         spaced = np.linspace(0, len(features) - 1, min(len(features), MAX_COLUMNS)).astype(int)
         self._compared = [features[j] for j in spaced]
         self._scaled: Floats | None = None
+        self._unlikely = 0  # columns weighed that look like any count; a table may have thousands
 
     def suspect(self, cells: Cells) -> Suspect | None:
         """None for a column that has not even the shape of one."""
@@ -90,10 +93,13 @@ class Lineup:
         starts = np.flatnonzero(np.diff(values, prepend=np.nan))
         in_runs = len(starts) - len(sizes) <= (n - len(sizes)) / 10
         is_even = sizes.mean() >= 1.8 and sizes.std() <= 0.2 * sizes.mean()
+        is_even &= in_runs or sizes.var() <= sizes.mean() / 3  # chance evens out large counts too
         are_many = len(sizes) >= max(MANY_SUBJECTS, np.sqrt(n) / 2)
         is_crowd = are_many and sizes.max() <= n / 8 and sizes.std() <= 1.1 * sizes.mean()
-        if not (is_named or cells.is_text or in_runs or is_even or is_crowd):
-            return None
+        if not (is_named or cells.is_text or in_runs or is_even):
+            self._unlikely += is_crowd
+            if not is_crowd or self._unlikely > MAX_COLUMNS:
+                return None
         firsts = values[np.sort(np.unique(values, return_index=True)[1])]
         is_dense = len(sizes) >= 0.9 * (np.ptp(cells.distinct) + 1)
         is_code = cells.is_text or is_named or is_dense or is_in_order(firsts)
