@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -186,7 +185,7 @@ class Dataset(Shown):
         rows, columns = np.nonzero(np.isin(cells, gap_codes.NINES))
         real = sorted(set(zip(columns.tolist(), cells[rows, columns].tolist(), strict=True)))
         found = ReadOptions(
-            ignore=tuple(compress(names, np.isnan(cells).all(axis=0).tolist())),
+            ignore=tuple(names[k] for k in np.flatnonzero(np.isnan(cells).all(axis=0))),
             gap=tuple(
                 (self.attributes[j].name, f"{code:.15g}")
                 for j, codes in self.found_codes.items()

@@ -74,7 +74,7 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
 
 def _dialect(text: bytes, path: Path, options: ReadOptions) -> tuple[str, str]:
     """The separator and the quote. Weka's is the single one, and may first show far down."""
-    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").strip().splitlines()[:_SAMPLE_LINES]
+    lines = text[:_SAMPLE_BYTES].decode(errors="ignore").strip(" \r\n").splitlines()[:_SAMPLE_LINES]
     last = re.sub('"[^"]*"', '""', "".join(lines[-1:]))
     has_words = path.suffix.lower() in (".csv", ".tsv") and not re.search(r'[\d"]', last)
     separators = ",;\t|" if has_words or re.search("[,;\t|]", last) else ",;\t| "

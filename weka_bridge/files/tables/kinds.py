@@ -87,7 +87,7 @@ class Typist:
         reading, name = column.readings[self.decimal], shorten(column.name)
         if not reading.fits.all():
             raise _stray_error(column, ~reading.fits)
-        values, units = reading.values, numbers.units(column.distinct)
+        values, units = reading.values, [] if reading.is_plain else numbers.units(column.distinct)
         if len(units) > 1:
             cause = f"is in another unit than {units[0]}. Use one throughout."
             raise column.error(column.matches(re.escape(units[1])), cause)

@@ -45,6 +45,7 @@ class Reading:
 
     values: Floats  # NaN where the text is no number
     fits: Bools  # a number, or a sign that there is none
+    is_plain: bool = False  # as a program would write them, and so without units
 
 
 def looks_numeric(text: str, decimals: Iterable[str] = MARKS) -> bool:
@@ -56,7 +57,7 @@ def read(texts: pa.Array, decimal: str) -> Reading:
         with suppress(pa.ArrowInvalid):  # most numbers are written as a program would write them
             texts[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
             values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
-            return Reading(values, np.ones(len(values), dtype=bool))
+            return Reading(values, np.ones(len(values), dtype=bool), is_plain=True)
     if len(texts) > _FEW_TEXTS:
         is_number = pc.match_substring_regex(texts, _PATTERNS[decimal]).fill_null(False)
         where = is_number.to_numpy(zero_copy_only=False)
@@ -87,4 +88,8 @@ def without_bounds(texts: pa.Array) -> pa.Array:
 def are_identifiers(texts: pa.Array) -> bool:
     """Whether digits would be lost as numbers, as in 007 or a card's sixteen digits."""
     is_whole = pc.all(pc.ascii_is_decimal(texts)).as_py()
-    return bool(is_whole and pc.any(pc.match_substring_regex(texts, "^0.|.{16}")).as_py())
+    if not is_whole:
+        return False
+    lengths = pc.binary_length(texts).to_numpy()
+    has_zero = pc.starts_with(texts, "0").to_numpy(zero_copy_only=False)
+    return bool(((has_zero & (lengths > 1)) | (lengths > 15)).any())

@@ -51,6 +51,9 @@ def find_top(
     gaps = GAPS | {text for _, text in options.gap}
     start, has_names = _start([row for _, row in filled], options.header, known, gaps)
     (line, first), below = filled[start], filled[start + 1 :]
+    if has_names and options.header is None and not (known or start or any(rows[0][1])):
+        # Empty rows above may be rows of gaps, so the names must show that they are names.
+        has_names = _signs(first, [row for _, row in below], gaps)["names"] >= 3 or None
     if has_names is None:
         cause = "this row may hold names or data. Say which with --header or --no-header"
         raise InputError(path, f"{cause}; or leave out a title with --skip-rows {line}.", line)
@@ -94,15 +97,15 @@ def _start(
         is_remark = counts[k] == 1 < width or row[0].startswith(("# ", "%", "##"))
         if len(row) != width and is_remark and not looks_numeric(row[0]):
             start = k + 1  # it cannot be a row of the table
-        elif (
-            header is False
-            or _signs(row, rows[k + 1 :], gaps)["data"]
-            or not (is_remark or 2 * counts[k] <= full or len(row) < width)
-        ):
+        elif header is False or not (is_remark or 2 * counts[k] <= full or len(row) < width):
             break
-        elif counts[k + 1] > counts[k]:  # a title is skipped only for certain names below it
+        elif counts[k + 1] > counts[k] and len(rows[k + 1]) >= width - 1:
+            # A title is skipped only for certain names; if it could be data, for very certain ones.
             signs = _signs(rows[k + 1], rows[k + 2 :], gaps)
-            if signs["names"] > 3 * signs["data"] and len(rows[k + 1]) >= width - 1:
+            above = (_signs(x, rows[k + 1 :], gaps) for x in rows[: k + 1] if len(x) == width)
+            if signs["names"] > 3 * signs["data"] and (
+                (signs["names"] >= 6 and not signs["data"]) or not any(x["data"] for x in above)
+            ):
                 start = k + 1
     if header is not None:
         return start, header
@@ -161,10 +164,12 @@ def _lacks_first_name(names: list[str], below: list[list[str]]) -> bool:
 def _rows_under_names(rows: list[list[str]], gaps: Collection[str]) -> int:
     """How many rows start the table with no number, but with words above the numbers."""
     for k, row in enumerate(rows[:4]):
+        if any(map(looks_numeric, row)):
+            return k
         pairs = zip(row, _columns(rows[k + 1 :], gaps), strict=False)
         words = [x for x, column in pairs if _are_numbers(column) and x not in column]
         words = [x for x in words if x not in gaps and x.lower() not in NO_NUMBER]
-        if not words or any(map(looks_numeric, row)):
+        if not words:
             return k
     return 0
 
