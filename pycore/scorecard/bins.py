@@ -1,11 +1,13 @@
 """Each column as a few bins, between round numbers or one to a label. The search sees no more."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pycore.labels import common_labels
-from pycore.schema import Column, Floats, Ints
+from pycore.schema import Floats, Ints, Table
+from pycore.scorecard.card import Question
 from pycore.scorecard.rounding import roundest
 
 # The shares of the rows between which each cut may move to find a round number.
@@ -17,25 +19,40 @@ MAX_LABELS = 30
 class Bins:
     """One column's bins. A nominal column's rarer labels share a last bin, which has no value."""
 
+    column: int
+    is_date: bool
+    cells: Floats  # (rows,)
     codes: Ints  # (rows,) each row's bin, or -1 for a gap
     values: Floats  # (bins,) each one's median, or its label's position
     cuts: Floats | None  # (bins - 1,) where each bin after the first begins; None for labels
+    given: Question | None = None  # what a line on these bins also asks, of a second column
+    counts_down: bool = False  # with `given`: whether such a line is 0 at the top
 
     @classmethod
-    def of(cls, cells: Floats, column: Column) -> "Bins":
+    def of(cls, table: Table, j: int) -> "Bins":
+        cells, column = table.values[:, j], table.columns[j]
         gaps = np.isnan(cells)
         if column.is_nominal:
             labels = common_labels(cells, MAX_LABELS)
-            places = np.full(len(column.labels or ()) + 1, len(labels))
+            places = np.full(table.levels[j] + 1, len(labels))
             places[labels], places[-1] = np.arange(len(labels)), -1
-            return cls(
-                places[np.where(gaps, -1, cells).astype(np.intp)], labels.astype(float), None
-            )
+            codes = places[np.where(gaps, -1, cells).astype(np.intp)]
+            return cls(j, False, cells, codes, labels.astype(float), None)
         ordered = np.sort(cells[~gaps])
         cuts = _cuts(ordered, column.is_date)
         starts = np.r_[0, ordered.searchsorted(cuts), len(ordered)]
         medians = ordered[(starts[:-1] + starts[1:]) // 2] if len(ordered) else ordered
-        return cls(np.where(gaps, -1, cuts.searchsorted(cells, "right")), medians, cuts)
+        codes = np.where(gaps, -1, cuts.searchsorted(cells, "right"))
+        return cls(j, column.is_date, cells, codes, medians, cuts)
+
+    def only_if(self, given: Question, holds: Floats) -> Iterator["Bins"]:
+        """These bins for lines on two columns. Where `holds` is 0, rows go where no line counts."""
+        n, gaps = len(self.values), np.isnan(holds) | (self.codes < 0)
+        ends = [(n, -1.0)] if self.cuts is None else [(0, -np.inf), (n - 1, np.inf)]
+        for code, cell in ends:
+            cells = np.where(gaps, np.nan, np.where(holds, self.cells, cell))
+            codes = np.where(gaps, -1, np.where(holds, self.codes, code))
+            yield replace(self, cells=cells, codes=codes, given=given, counts_down=cell > 0)
 
 
 def _cuts(ordered: Floats, is_date: bool) -> Floats:

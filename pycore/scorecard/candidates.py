@@ -21,6 +21,7 @@ GAP_RIDGE = 2.0  # on how far a gap is from the column's average
 LINE_COST = 0.3
 COLUMN_COST = 0.1  # more, if its column is new to the card
 SLOPE_COST = 0.1  # more, if it is a slope
+PAIR_COST = 0.5  # more, if it asks about a second column
 LABEL_COST = 0.2  # more, for each label after the first that it must name
 
 
@@ -28,7 +29,7 @@ LABEL_COST = 0.2  # more, for each label after the first that it must name
 class Term:
     """A line before it has points."""
 
-    column: int
+    place: int  # of its column, among the bins that are searched
     parts: Ints  # the bins of its labels, or the cuts that it rises over; none if only gaps count
     feature: Floats  # (rows,) with a range of 1; 0 is the mean, and is what a gap has
     cost: float
@@ -55,7 +56,8 @@ class Candidates:
         labels = (np.minimum(apart, sizes - apart) - 1).clip(0)
         costs = np.where(self.nominal[:, None, None], LABEL_COST * labels, SLOPE_COST * (apart > 1))
         exists = (apart > 0) & (rung < (self.sizes + self.nominal)[:, None, None])
-        self.costs = np.where(exists, costs, np.inf)
+        self.paired = np.array([b.given is not None for b in bins])
+        self.costs = np.where(exists, costs + PAIR_COST * self.paired[:, None, None], np.inf)
         self.spans = np.ones(self.costs.shape)
         self.ladders = np.zeros((n, width, width))
         self.ladders[:, -1, -1] = 1
@@ -70,7 +72,7 @@ class Candidates:
         (n, width, _), outputs = self.ladders.shape, len(fit.chances)
         used, is_new = np.zeros((n, width), bool), np.ones(n, bool)
         for term in terms:
-            used[term.column, term.parts], is_new[term.column] = True, False
+            used[term.place, term.parts], is_new[term.place] = True, False
         features = np.ascontiguousarray(fit.features.T)
         slopes = (self.members @ fit.residuals.T).T.reshape(outputs, n, width)
         overlaps = np.array([self.members @ (features * h[:, None]) for h in fit.curvatures])
@@ -83,9 +85,10 @@ class Candidates:
         is_free = passed[:, :, None] == passed[:, None, :]  # two lines never share a part
         gains = np.where(is_free, gains - self.costs, -np.inf).reshape(n, -1)
         best = gains.max(axis=1)
-        worth = gap_gains + best.clip(0) - LINE_COST - COLUMN_COST * is_new
+        gap_only = (best < LINE_COST / 10) & ~self.paired
+        worth = gap_gains + np.where(gap_only, 0, best) - LINE_COST - COLUMN_COST * is_new
         for j in np.argsort(-worth, kind="stable").tolist():
-            if best[j] > LINE_COST / 10:
+            if not gap_only[j]:
                 a, b = divmod(gains[j].argmax(), width - 1)
                 shape = (ladders[j, b] - ladders[j, a]) / self.spans[j, a, b]
                 term = Term(j, np.sort(order[j, a:b]), shape[self.codes[j]], self.costs[j, a, b])

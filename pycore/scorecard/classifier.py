@@ -13,14 +13,13 @@ from pycore.scorecard.bins import Bins
 from pycore.scorecard.card import Card
 from pycore.scorecard.points import to_card
 from pycore.scorecard.regression import Lesson
-from pycore.scorecard.search import Search, best_columns
+from pycore.scorecard.search import find_draft
 from pycore.scorecard.wording import Wording
 from pycore.stored import Stored
 
 TRUTH_SHARE = 0.3  # of what the card is taught; the rest is the blend's opinion
 MAX_CLASSES = 100
 MAX_CELLS = 100_000  # rows x scored classes
-MAX_COLUMNS = 100  # that are searched
 
 
 def teach(table: Table, target: Target, seed: int) -> Floats:
@@ -88,11 +87,8 @@ class Scorecard(TableClassifier):
 
         if not table.columns:  # the card is its start alone, which an empty column leads to
             table = Table((Column(""),), np.full((len(table), 1), np.nan))
-        bins = [Bins.of(table.values[:, j], column) for j, column in enumerate(table.columns)]
-        columns = best_columns(bins, lesson, MAX_COLUMNS)
-        bins = [bins[j] for j in columns]
-        draft = Search(bins, lesson).run(self.max_lines)
-        self.card_ = to_card(draft, table.select(columns), bins, classes).moved_to(columns)
+        bins = [Bins.of(table, j) for j in range(len(table.columns))]
+        self.card_ = to_card(find_draft(bins, lesson, self.max_lines), table.values, classes)
 
     def _order_classes(self, target: Target) -> tuple[int, ...]:
         """The classes that have rows. Of two, the positive one is last."""

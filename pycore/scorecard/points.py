@@ -3,7 +3,7 @@
 The lines are settled one at a time, and the rest are fitted again to make up for the rounding.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import product
@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pycore.schema import Floats, Ints, Table
+from pycore.schema import Floats, Ints
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.candidates import Term
 from pycore.scorecard.card import Card, Line
@@ -36,33 +36,39 @@ class Staircase(NamedTuple):
     awkwardness: float
 
 
-def to_card(draft: Draft, table: Table, bins: Sequence[Bins], classes: tuple[int, ...]) -> Card:
+def to_card(draft: Draft, values: Floats, classes: tuple[int, ...]) -> Card:
     fit, names = draft.fit, list(draft.names)
     spread = _spread(fit.scores) / np.log(2) / (1 if len(classes) == 2 else FINER)
     doubling = next((d for d in DOUBLINGS if d * spread >= SPREAD), DOUBLINGS[-1])
     unit = np.log(2) / doubling
 
-    by_column: dict[int, list[Line]] = {term.column: [] for term in draft.terms}
+    settled: dict[int, list[Line]] = {term.place: [] for term in draft.terms}
     for term in sorted(draft.terms, key=lambda term: -len(term.parts)):
-        if not len(term.parts):
-            continue
-        j, place = term.column, names.index(term)
-        cells = table.values[:, j]
-        line = _line(term, fit.coefficients[:, place] / unit, fit, table, bins[j])
-        centred = np.where(np.isnan(cells), 0, line.times(cells) - _mean_times(line, cells, fit))
-        fit = _settle(fit, [place], unit * np.outer(line.points, centred))
-        del names[place]
-        by_column[j] += [line] if any(line.points) else []
+        if len(term.parts):
+            bins, k = draft.bins[term.place], names.index(term)
+            line = _line(term, fit.coefficients[:, k] / unit, fit, bins)
+            centred = np.nan_to_num(line.times(bins.cells) - _mean_times(line, bins.cells, fit))
+            fit = _settle(fit, k, unit * np.outer(line.points, centred))
+            del names[k]
+            settled[term.place] += [line] if any(line.points) else []
 
     gaps = dict(zip(names, fit.coefficients.T / unit, strict=True))
-    groups = [
-        _with_gap(j, lines, gaps.get(j, 0 * gaps[None]), table.values[:, j], fit)
-        for j, lines in by_column.items()
+    lines = [
+        line
+        for place, some in settled.items()
+        for line in _with_gap(some, gaps.get(place, 0 * gaps[None]), draft.bins[place], fit)
     ]
-    card = Card((), classes, (0,) * len(fit.scores), doubling)
-    groups.sort(key=lambda g: -_spread(replace(card, lines=g).totals(table.values).T))
-    card = replace(card, lines=sum(groups, ()))
-    return replace(card, start=_start(unit * card.totals(table.values).T, fit, unit))
+    card = Card(_by_importance(lines, values), classes, (0,) * len(fit.scores), doubling)
+    return replace(card, start=_start(unit * card.totals(values).T, fit, unit))
+
+
+def _by_importance(lines: list[Line], values: Floats) -> tuple[Line, ...]:
+    """A column's lines stay together, with those that ask about a second column last."""
+    spreads = {
+        j: _spread(np.sum([line.score(values).T for line in lines if line.column == j], axis=0))
+        for j in {line.column for line in lines}
+    }
+    return tuple(sorted(lines, key=lambda x: (-spreads[x.column], x.column, x.given is not None)))
 
 
 def _spread(scores: Floats | Ints) -> float:
@@ -82,9 +88,9 @@ def _mean_times(line: Line, cells: Floats, fit: Regression) -> float:
     return float(np.average(line.times(cells[known]), weights=fit.lesson.weights[known]))
 
 
-def _settle(fit: Regression, places: list[int], scores: Floats) -> Regression:
-    features, ridge = np.delete(fit.features, places, 0), np.delete(fit.ridge, places)
-    coefficients = np.delete(fit.coefficients, places, 1)
+def _settle(fit: Regression, k: int, scores: Floats) -> Regression:
+    features, ridge = np.delete(fit.features, k, 0), np.delete(fit.ridge, k)
+    coefficients = np.delete(fit.coefficients, k, 1)
     return Regression(fit.lesson, features, ridge, coefficients, fit.offsets + scores).solved()
 
 
@@ -96,25 +102,31 @@ def _start(scores: Floats, fit: Regression, unit: float) -> tuple[int, ...]:
     return _whole((constant.solved().coefficients - middle)[:, 0] / unit)
 
 
-def _line(term: Term, points: Floats, fit: Regression, table: Table, bins: Bins) -> Line:
-    """The term in whole points. Numbers are counted up or down, whichever needs fewer."""
+def _line(term: Term, points: Floats, fit: Regression, bins: Bins) -> Line:
+    """The term in whole points."""
+    is_down = bins.cuts is not None and _counts_down(points, bins)
+    points = -points if is_down else points
+    line = Line(bins.column, "in", (), _whole(points), (0,) * len(points), bins.given)
     if bins.cuts is None:
-        marks = tuple(np.sort(bins.values[term.parts]).tolist())
-        return Line(term.column, "in", marks, _whole(points), (0,) * len(points))
-    is_turned = points[0] < 0 if len(points) == 1 else sum(_whole(-points)) < sum(_whole(points))
-    points = -points if is_turned else points
-    line = Line(term.column, "", (), _whole(points), (0,) * len(points))
-    ends = bins.values[[term.parts[0], term.parts[-1] + 1]].tolist()
-    begin, end = ends[::-1] if is_turned else ends
+        return replace(line, marks=tuple(bins.values[term.parts].tolist()))
     if len(term.parts) > 1:
-        sample = _sample(table.values[:, term.column], fit.curvatures.sum(axis=0))
-        options = _staircases(begin, end, table.columns[term.column].is_date)
+        ends = bins.values[[term.parts[0], term.parts[-1] + 1]].tolist()
+        begin, end = ends[::-1] if is_down else ends
+        sample = _sample(bins.cells, fit.curvatures.sum(axis=0)).clip(*ends)
         is_whole = not (sample % 1).any()  # whole numbers go in whole steps
+        options = _staircases(begin, end, bins.is_date)
         if kept := [x for x in options if not is_whole or x.step == int(x.step)]:
-            line = replace(line, test="<=" if is_turned else ">=")
+            line = replace(line, test="<=" if is_down else ">=")
             return _slope(line, points, (begin, end), sample, kept)
     middle = float(bins.cuts[term.parts[len(term.parts) // 2]])
-    return replace(line, test="<" if is_turned else ">=", marks=(middle,))
+    return replace(line, test="<" if is_down else ">=", marks=(middle,))
+
+
+def _counts_down(points: Floats, bins: Bins) -> bool:
+    """Numbers are counted the way that needs no negative points, and the fewest."""
+    if bins.given:
+        return bins.counts_down
+    return bool(points[0] < 0) if len(points) == 1 else sum(_whole(-points)) < sum(_whole(points))
 
 
 def _sample(cells: Floats, weights: Floats) -> Floats:
@@ -130,7 +142,7 @@ def _slope(
     """The staircase and whole points that come nearest to rising evenly by `points`."""
     begin, end = ends
     size = max(abs(begin), abs(end))  # dividing by it keeps differences from overflowing
-    sample = sample.clip(min(begin, end), max(begin, end)) / size
+    sample = sample / size
     first, step, count, cost = np.array(options, float).T
     times = np.floor((sample[:, None] - first / size) / (step / size) + 1e-9).clip(0, count)
     times -= times.mean(axis=0)
@@ -180,17 +192,17 @@ def _regrouped(lines: list[Line], cells: Floats) -> list[Line]:
     return min(map(without, groups), key=lambda lines: sum(sum(x.points) for x in lines))
 
 
-def _with_gap(
-    column: int, lines: list[Line], extra: Floats, cells: Floats, fit: Regression
-) -> tuple[Line, ...]:
-    """A column's lines. A gap scores the column's average, and `extra` points."""
+def _with_gap(lines: list[Line], extra: Floats, bins: Bins, fit: Regression) -> list[Line]:
+    """The lines on one set of bins. A gap scores their average, and `extra` points."""
     lines = sorted(lines, key=lambda line: min(line.marks))
-    if lines and lines[0].test == "in":
-        lines = _regrouped(lines, cells)
+    if lines and bins.cuts is None and not bins.given:
+        lines = _regrouped(lines, bins.cells)
     if lines:
-        average = sum(np.multiply(line.points, _mean_times(line, cells, fit)) for line in lines)
-        return replace(lines[0], if_missing=_whole(average + extra)), *lines[1:]
+        average = sum(np.multiply(x.points, _mean_times(x, bins.cells, fit)) for x in lines)
+        return [replace(lines[0], if_missing=_whole(average + extra)), *lines[1:]]
     points = _whole(extra)
+    if bins.given or not any(points):
+        return []
     if min(points) < 0:
-        return (Line(column, "known", (), _whole(-extra), (0,)),)
-    return (Line(column, "missing", (), points, points),) if any(points) else ()
+        return [Line(bins.column, "known", (), _whole(-extra), (0,))]
+    return [Line(bins.column, "missing", (), points, points)]

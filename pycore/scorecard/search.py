@@ -1,46 +1,75 @@
 """Chooses a card's terms: the best one at a time, and then a better in the place of each."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pycore.schema import Ints
+from pycore.schema import Floats
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.candidates import COLUMN_COST, GAP_RIDGE, LINE_COST, RIDGE, Candidates, Term
+from pycore.scorecard.pairs import paired_bins
 from pycore.scorecard.regression import Lesson, Regression
 
 MAX_CORRELATION = 0.9  # between two lines: closer ones repeat or cancel each other
-SWAP_PASSES = 1
-SWAP_GAIN = 0.2
+SWAP_GAIN = 0.2  # that a swap must bring
+MAX_COLUMNS = 100  # that are searched
+MAX_PAIRED = 12  # that are searched given a second column
 
 
 class Draft(NamedTuple):
     """A card whose points are not yet whole."""
 
+    bins: list[Bins]
     terms: list[Term]
-    names: list[Any]  # of the fit's features: None for the constant, a term, or a gap's column
+    names: list[Any]  # of the fit's features: None for the constant, a term, or a gap's place
     fit: Regression
+
+    def coefficients(self) -> dict[Any, Floats]:
+        return dict(zip(self.names, self.fit.coefficients.T, strict=True))
 
     @property
     def cost(self) -> float:
-        columns = {term.column for term in self.terms}
+        columns = {term.place for term in self.terms}
         lines = sum(LINE_COST + term.cost for term in self.terms)
         return self.fit.loss + lines + COLUMN_COST * len(columns)
 
 
-class Search:
-    def __init__(self, bins: Sequence[Bins], lesson: Lesson) -> None:
-        self.lesson, self.candidates = lesson, Candidates(bins, lesson.weights)
-        ones, zeros = np.ones((1, len(lesson.weights))), np.zeros((len(lesson.chances), 1))
-        self.empty = Draft([], [None], Regression(lesson, ones, np.full(1, 0.01), zeros).solved())
+def find_draft(bins: Sequence[Bins], lesson: Lesson, max_lines: int) -> Draft:
+    """Lines on one column come first. What they leave unexplained suggests the pairs."""
+    ones, zeros = np.ones((1, len(lesson.weights))), np.zeros((len(lesson.chances), 1))
+    empty = Draft([], [], [None], Regression(lesson, ones, np.full(1, 0.01), zeros).solved())
+    bins = _best(bins, empty.fit, MAX_COLUMNS)
+    draft = Search(bins, lesson).grow(empty, max_lines)
+    pairs = _best(list(paired_bins(bins, draft.fit)), draft.fit, MAX_PAIRED)
+    search = Search([*bins, *pairs], lesson)
+    return search.grow(search.swap(draft), max_lines)
 
-    def run(self, max_lines: int) -> Draft:
-        draft = self.empty
+
+def _best(bins: Sequence[Bins], fit: Regression, limit: int) -> list[Bins]:
+    """Those that would add most to the fit, in the order given."""
+    gains = np.zeros(len(bins))
+    for first in range(0, len(bins) if len(bins) > limit else 0, MAX_COLUMNS):
+        candidates = Candidates(bins[first : first + MAX_COLUMNS], fit.lesson.weights)
+        for gain, term in candidates.ranked(fit, []):
+            gains[first + term.place] = gain
+    return [bins[k] for k in np.sort(np.argsort(-gains, kind="stable")[:limit])]
+
+
+class Search:
+    def __init__(self, bins: list[Bins], lesson: Lesson) -> None:
+        self.bins, self.candidates = bins, Candidates(bins, lesson.weights)
+
+    def grow(self, draft: Draft, max_lines: int) -> Draft:
         while len(draft.terms) < max_lines and (longer := self._extend(draft, draft.cost)):
             draft = longer
-        for _ in range(SWAP_PASSES):
-            for term in draft.terms:
+        return draft
+
+    def swap(self, draft: Draft) -> Draft:
+        """Take out each term in turn, the latest first, and put in a better one or none."""
+        for term in draft.terms[::-1]:
+            if term in draft.terms:
                 shorter = self._refit(draft, [t for t in draft.terms if t is not term])
                 best = min(draft, shorter, key=lambda d: d.cost)
                 draft = self._extend(shorter, best.cost - SWAP_GAIN, term) or best
@@ -49,14 +78,18 @@ class Search:
     def _extend(self, draft: Draft, to_beat: float, old: Term | None = None) -> Draft | None:
         """The draft with the best term more, if that brings its cost below `to_beat`."""
         for gain, term in self.candidates.ranked(draft.fit, draft.terms):
-            is_old = old and old.column == term.column and np.array_equal(old.parts, term.parts)
+            is_old = old and old.place == term.place and np.array_equal(old.parts, term.parts)
             if gain <= 0 or is_old:
                 break
-            if not any(_alike(term, other) for other in draft.terms):
-                # Any line says what a gap scores, so it replaces one that says only that.
-                kept = [t for t in draft.terms if len(t.parts) or t.column != term.column]
-                longer = self._refit(draft, [*kept, term])
-                return longer if longer.cost < to_beat else None
+            if any(_alike(term, other) for other in draft.terms):
+                continue
+            # Any line says what a gap scores, so it replaces one that says only that.
+            kept = [t for t in draft.terms if len(t.parts) or t.place != term.place]
+            longer = self._refit(draft, [*kept, term])
+            if longer.cost >= to_beat:
+                break
+            if not self._cancels(longer):
+                return longer
         return None
 
     def _refit(self, near: Draft, terms: list[Term]) -> Draft:
@@ -64,24 +97,25 @@ class Search:
         for term in terms:
             if len(term.parts):
                 features[term] = term.feature, RIDGE
-            if self.candidates.has_gaps[term.column]:
-                features[term.column] = self.candidates.gaps[term.column], GAP_RIDGE
-        known = dict(zip(near.names, near.fit.coefficients.T, strict=True))
+            if self.candidates.has_gaps[term.place]:
+                features[term.place] = self.candidates.gaps[term.place], GAP_RIDGE
+        known = near.coefficients()
         start = np.array([known.get(name, 0 * known[None]) for name in features]).T
         rows, ridge = map(np.array, zip(*features.values(), strict=True))
-        return Draft(terms, list(features), Regression(self.lesson, rows, ridge, start).solved())
+        fit = Regression(near.fit.lesson, rows, ridge, start).solved()
+        return Draft(self.bins, terms, list(features), fit)
+
+    def _cancels(self, draft: Draft) -> bool:
+        """Whether two lines pull against each other over the same values of one column."""
+        found = draft.coefficients()
+        return any(
+            self.bins[a.place].column == self.bins[b.place].column
+            and np.isin(a.parts, b.parts).any()
+            and found[a] @ found[b] < 0
+            for a, b in combinations(draft.terms, 2)
+        )
 
 
 def _alike(one: Term, other: Term) -> bool:
     a, b = one.feature, other.feature
     return bool((a @ b) ** 2 > MAX_CORRELATION**2 * (a @ a) * (b @ b))
-
-
-def best_columns(bins: Sequence[Bins], lesson: Lesson, limit: int) -> Ints:
-    """The positions, ascending, of the columns that gain most on their own."""
-    gains = np.zeros(len(bins))
-    for first in range(0, len(bins) if len(bins) > limit else 0, limit):
-        search = Search(bins[first : first + limit], lesson)
-        for gain, term in search.candidates.ranked(search.empty.fit, []):
-            gains[first + term.column] = gain
-    return np.sort(np.argsort(-gains, kind="stable")[:limit])
