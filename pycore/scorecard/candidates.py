@@ -15,7 +15,7 @@ from pycore.schema import Bools, Floats, Ints
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.regression import Regression
 
-RIDGE = 0.3  # on what a line gives from one end to the other, in log odds
+RIDGE = 0.15  # on what a line gives from one end to the other, in log odds
 GAP_RIDGE = 2.0  # on how far a gap is from the column's average
 # What a line must gain, in log loss summed over the rows:
 LINE_COST = 0.3
@@ -57,6 +57,7 @@ class Candidates:
         costs = np.where(self.nominal[:, None, None], LABEL_COST * labels, SLOPE_COST * (apart > 1))
         exists = (apart > 0) & (rung < (self.sizes + self.nominal)[:, None, None])
         self.paired = np.array([b.given is not None for b in bins])
+        self.directions = self.paired * np.array([-1 if b.counts_down else 1 for b in bins])
         self.costs = np.where(exists, costs + PAIR_COST * self.paired[:, None, None], np.inf)
         self.spans = np.ones(self.costs.shape)
         self.ladders = np.zeros((n, width, width))
@@ -130,6 +131,9 @@ class Candidates:
 
         own = gram.diagonal(axis1=2, axis2=3)
         curvatures = (own[..., None] + own[:, :, None] - 2 * gram).clip(0) + RIDGE * self.spans**2
-        gains = (slopes[..., None] - slopes[:, :, None]) ** 2 / curvatures
+        rises = slopes[:, :, None] - slopes[..., None]
+        if len(rises) == 1:  # a line on two columns cannot be turned round, so it must add points
+            rises[rises * self.directions[:, None, None] < 0] = 0
+        gains = rises**2 / curvatures
         share = max(1 - 1 / len(slopes), len(slopes) == 1) / 2  # K outputs have K - 1 freedoms
         return share * (gap_slopes**2 * pivots).sum(axis=0), share * gains.sum(axis=0)

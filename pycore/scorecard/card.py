@@ -56,7 +56,7 @@ class Line(Question):
 class Card:
     """Lines, and what turns their totals into chances. Of two classes, only the second scores."""
 
-    lines: tuple[Line, ...]  # by column, then by `given`; the first of each has the gap's points
+    lines: tuple[Line, ...]  # those of one column are together
     classes: tuple[int, ...]  # positions among the declared classes
     start: tuple[int, ...]  # added to each scored class's total
     doubling: int  # how many points double the odds
@@ -68,6 +68,12 @@ class Card:
     @property
     def scored(self) -> tuple[int, ...]:
         return self.classes[self.is_binary :]
+
+    @property
+    def columns(self) -> list[int]:
+        """Those that are scored, and then those that are only asked about."""
+        asked = [*self.lines, *(line.given for line in self.lines if line.given)]
+        return list(dict.fromkeys(question.column for question in asked))
 
     def totals(self, values: Floats) -> Ints:
         """The lines' points added up, without `start`: (rows, scored classes)."""

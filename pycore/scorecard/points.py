@@ -16,7 +16,7 @@ from pycore.scorecard.bins import Bins
 from pycore.scorecard.candidates import Term
 from pycore.scorecard.card import Card, Line
 from pycore.scorecard.regression import Regression
-from pycore.scorecard.rounding import DAY, exact, roundest
+from pycore.scorecard.rounding import DAY, decimals, exact, roundest
 from pycore.scorecard.search import Draft
 
 DOUBLINGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20)
@@ -113,9 +113,9 @@ def _line(term: Term, points: Floats, fit: Regression, bins: Bins) -> Line:
         ends = bins.values[[term.parts[0], term.parts[-1] + 1]].tolist()
         begin, end = ends[::-1] if is_down else ends
         sample = _sample(bins.cells, fit.curvatures.sum(axis=0)).clip(*ends)
-        is_whole = not (sample % 1).any()  # whole numbers go in whole steps
+        finest = max(map(decimals, np.unique(sample).tolist()))  # no step is finer than the data
         options = _staircases(begin, end, bins.is_date)
-        if kept := [x for x in options if not is_whole or x.step == int(x.step)]:
+        if kept := [x for x in options if decimals(float(x.step)) <= finest]:
             line = replace(line, test="<=" if is_down else ">=")
             return _slope(line, points, (begin, end), sample, kept)
     middle = float(bins.cuts[term.parts[len(term.parts) // 2]])
@@ -199,7 +199,9 @@ def _with_gap(lines: list[Line], extra: Floats, bins: Bins, fit: Regression) -> 
         lines = _regrouped(lines, bins.cells)
     if lines:
         average = sum(np.multiply(x.points, _mean_times(x, bins.cells, fit)) for x in lines)
-        return [replace(lines[0], if_missing=_whole(average + extra)), *lines[1:]]
+        k = 0 if len(extra) == 1 else -1  # where it reads best
+        lines[k] = replace(lines[k], if_missing=_whole(average + extra))
+        return lines
     points = _whole(extra)
     if bins.given or not any(points):
         return []

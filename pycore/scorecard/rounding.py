@@ -13,6 +13,11 @@ def exact(number: float) -> Decimal:
     return Decimal(repr(float(number)))
 
 
+def decimals(number: float) -> int:
+    """How many digits follow its point."""
+    return max(-int(exact(number).normalize().as_tuple().exponent), 0)
+
+
 def roundest(low: float, high: float, is_date: bool = False) -> float:
     """The roundest number above `low` and at most `high`; of several, the one nearest midway.
 

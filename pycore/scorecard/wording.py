@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import groupby
+from itertools import zip_longest
 from textwrap import fill
 from typing import Any
 
 import numpy as np
 
 from pycore.schema import Column, Floats
-from pycore.scorecard.card import COMPARISONS, Card, Line
+from pycore.scorecard.card import COMPARISONS, Card, Line, Question
 from pycore.scorecard.rounding import DAY, exact
 
 WIDTH = 79
@@ -39,14 +39,29 @@ class Wording:
             return f"Scorecard: the chance that {_visible(self.class_name)} is {self.scored[0]}"
         return f"Scorecard: the chances of each {_visible(self.class_name)}"
 
-    def by_column(self) -> list[tuple[Column, list[Line]]]:
-        groups = groupby(self.card.lines, lambda line: line.column)
-        return [(self.columns[j], list(lines)) for j, lines in groups]
-
     def labels(self, column: int, positions: Iterable[float]) -> list[str]:
         return [str((self.columns[column].labels or ())[int(k)]) for k in positions]
 
     def condition(self, line: Line) -> str:
+        if not line.given:
+            return self._test(line)
+        asked = self._test(line.given).removeprefix("is ")
+        return f"{self._test(line)}; only if {self._name(line.given)} is {asked}"
+
+    def gap_conditions(self) -> list[str]:
+        """With several classes, the row that follows each line to score its gaps; or nothing."""
+        lines, rows = self.card.lines, []
+        for line, after in zip_longest(lines, lines[1:]):
+            is_last = not after or (after.column, after.given) != (line.column, line.given)
+            is_needed = (is_last or any(line.if_missing)) and line.test != "missing"
+            other = f", or {self._name(line.given)} is" if line.given else ""
+            rows.append(f"is missing{other}" if is_needed and not self.card.is_binary else "")
+        return rows
+
+    def _name(self, question: Question) -> str:
+        return _visible(self.columns[question.column].name)
+
+    def _test(self, line: Question) -> str:
         column = self.columns[line.column]
         if line.is_slope:
             origin, step = _origin_and_step(line)
@@ -70,13 +85,11 @@ class Wording:
         rows = [["Column", "When", *(["Points", "If missing"] if binary else self.scored)]]
         if not binary:
             rows.append(["", "to start with", *map(str, self.card.start)])
-        for column, lines in self.by_column():
-            name = _visible(column.name)
-            for line in lines:
-                points = line.points + line.if_missing * binary
-                rows.append([name, self.condition(line), *map(str, points)])
-            if not binary and lines[0].test != "missing":
-                rows.append([name, "is missing", *map(str, lines[0].if_missing)])
+        for line, gap in zip(self.card.lines, self.gap_conditions(), strict=True):
+            points = line.points + line.if_missing * binary
+            rows.append([self._name(line), self.condition(line), *map(str, points)])
+            if gap:
+                rows.append([self._name(line), gap, *map(str, line.if_missing)])
         return rows
 
     def lookup_rows(self) -> list[list[str]]:
@@ -98,12 +111,11 @@ class Wording:
 
     def _reach(self) -> tuple[int, int]:
         """Bounds on the total, for two classes."""
-        least = most = 0
-        for _, lines in self.by_column():
-            least += min(lines[0].if_missing[0], 0)
-            earned = sum(x.points[0] * (len(x.marks) if x.is_slope else 1) for x in lines)
-            most += max(lines[0].if_missing[0], earned)
-        return least, most
+        ends = [
+            (0, line.if_missing[0], line.points[0] * (len(line.marks) if line.is_slope else 1))
+            for line in self.card.lines
+        ]
+        return sum(map(min, ends)), sum(map(max, ends))
 
     @property
     def instructions(self) -> str:
@@ -124,7 +136,9 @@ class Wording:
         notes = [f"Exactly, and beyond the table: {exactly}."]
         if self.threshold:
             notes.insert(0, self._decision(*self.threshold))
-        if any(column.is_nominal for column, _ in self.by_column()):
+        if card.is_binary and any(line.given for line in card.lines):
+            notes.append("A line on two columns counts as missing if either value is.")
+        if any(self.columns[j].is_nominal for j in card.columns):
             notes.append("A label that no training row had counts as missing.")
         return notes
 
@@ -153,20 +167,24 @@ class Wording:
         parts = [[self._verdict(*x) for x in zip(totals, card.chances(totals), strict=True)]]
         if not card.is_binary:
             parts.append([f"  {_signed(card.start)} to start with"] * len(values))
+        cells = {j: self._cells(values, j) for j in card.columns}
         for line in card.lines:
-            column, condition = self.columns[line.column], self.condition(line)
-            cells, places = np.unique(values[:, line.column], return_inverse=True)
-            texts = [
-                f"  {_signed(points)} {_visible(column.name)} "
-                + (
-                    "is missing"
-                    if np.isnan(cell)
-                    else f"= {value_text(cell, column)} ({condition})"
-                )
-                for cell, points in zip(cells.tolist(), line.score(cells).tolist(), strict=True)
-            ]
-            parts.append([texts[place] for place in places])
+            asked = [cells[x.column] for x in (line, line.given) if x]
+            rows, condition = (
+                zip(line.score(values).tolist(), *asked, strict=True),
+                self.condition(line),
+            )
+            parts.append([f"  {_signed(p)} {', '.join(said)} ({condition})" for p, *said in rows])
         return ["\n".join(texts) for texts in zip(*parts, strict=True)]
+
+    def _cells(self, values: Floats, j: int) -> list[str]:
+        column, (distinct, places) = self.columns[j], np.unique(values[:, j], return_inverse=True)
+        texts = [
+            f"{_visible(column.name)} "
+            + ("is missing" if np.isnan(x) else f"= {value_text(x, column)}")
+            for x in distinct.tolist()
+        ]
+        return [texts[place] for place in places]
 
     def _verdict(self, totals: Any, chances: Floats) -> str:
         if self.card.is_binary:
@@ -175,7 +193,7 @@ class Wording:
         return "totals: " + ", ".join(f"{c} {total} ({p:.1%})" for c, total, p in classes)
 
 
-def _origin_and_step(line: Line) -> tuple[float, Decimal]:
+def _origin_and_step(line: Question) -> tuple[float, Decimal]:
     """Where a slope is counted from, and the size of its steps."""
     first, second = map(exact, line.marks[:2])
     return float(2 * first - second), abs(second - first)
@@ -209,7 +227,7 @@ def _visible(name: str) -> str:
 def _quoted(label: Any) -> str:
     """A label, in quotes if it could be taken for the card's own words."""
     text = str(label)
-    is_unclear = re.search(r"^$|^\s|\s$|\s\s|,|^['\"]| or |^not |^(missing|known)$", text)
+    is_unclear = re.search(r"^$|^\s|\s$|\s\s|[,;]|^['\"]| or |^not |^(missing|known)$", text)
     return repr(text) if is_unclear else _visible(text)
 
 

@@ -21,6 +21,8 @@ def clinic(n_classes, n=900, seed=0):
             "ward": pd.Categorical(rng.choice(WARDS, n), [*WARDS, "never"]),
             "seen": pd.Timestamp("2020-01-01") + pd.to_timedelta(rng.integers(0, 1000, n), "D"),
             "scan": np.where(rng.random(n) < 0.4, np.nan, 1.0),
+            "sex": pd.Categorical(rng.choice(["f", "m"], n)),
+            "weight": rng.integers(50, 120, n).astype(float),
             "noise": rng.normal(size=n),
         }
     )
@@ -32,6 +34,7 @@ def clinic(n_classes, n=900, seed=0):
         + 3 * X.ward.isin(WARDS[3:6])
         + (X.seen - X.seen.min()).dt.days / 300
         + 1.5 * X.scan.isna()
+        + 4 * ((X.sex == "m") & (X.weight >= 90))
         + rng.logistic(size=n)
     )
     shares, labels = ([0, 0.65, 1], ["well", "ill"]) if n_classes == 2 else (3, ["z", "x, y", "m"])

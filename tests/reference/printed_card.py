@@ -1,6 +1,7 @@
 """A person with a printed scorecard and a pencil. It sees the text, and nothing of the model."""
 
 import ast
+import math
 import re
 from fractions import Fraction
 
@@ -46,6 +47,17 @@ def times(when, value):
     return difference >= 0 if way in ("more", "later") else difference <= 0
 
 
+def count(name, when, row):
+    """How often a line counts for a row, or None if a value that it needs is missing."""
+    asked = [(name, when)]
+    if paired := re.fullmatch("(.*); only if (.*?) is (.*)", when):
+        is_label = not re.search(r"^(under|before) | or (more|later)$", paired[3])
+        asked = [(name, paired[1]), (paired[2], "is " * is_label + paired[3])]
+    if any(pd.isna(row[column]) for column, _ in asked):
+        return None
+    return math.prod(times(test, row[column]) for column, test in asked)
+
+
 def score(text, row):
     """A row's exact chances by label, and what the card's look-up table gives for them."""
     title, points, _, lookup, notes = text.split("\n\n")
@@ -53,7 +65,7 @@ def score(text, row):
     table = {int(r[0]) + k: cell for r in cells(lookup)[1:] for k, cell in enumerate(r[1:])}
     if classes == ["Points", "If missing"]:
         total = sum(
-            int(gap) if pd.isna(row[name]) else times(when, row[name]) * int(each)
+            int(gap) if (n := count(name, when, row)) is None else n * int(each)
             for name, when, each, gap in lines
         )
         even, doubling = map(int, re.search(r"2\^\(\((\S+) - total\) / (\d+)", notes).groups())
@@ -62,7 +74,10 @@ def score(text, row):
 
     totals = list(map(int, lines[0][2:]))
     for name, when, *each in lines[1:]:
-        n = when == "is missing" if pd.isna(row[name]) else times(when, row[name])
+        if gap := re.fullmatch("is missing(?:, or (.*) is)?", when):
+            n = pd.isna(row[name]) or pd.isna(row[gap[1] or name])
+        else:
+            n = count(name, when, row) or 0
         totals = [total + n * int(x) for total, x in zip(totals, each, strict=True)]
     behind = {unquoted(c): max(totals) - total for c, total in zip(classes, totals, strict=True)}
     doubling = int(re.search(r"behind / (\d+)", notes)[1])

@@ -1,9 +1,10 @@
 """A scorecard as text, CSV, JSON, Markdown, LaTeX, or a page that adds up its points."""
 
 import json
+from dataclasses import asdict
 from typing import Any
 
-from pycore.scorecard.card import Line
+from pycore.scorecard.card import Line, Question
 from pycore.scorecard.rounding import DAY
 from pycore.scorecard.wording import Wording, value_text
 from weka_bridge.render.tables import Grid, latex_text, printable, to_csv, to_latex, to_markdown
@@ -65,63 +66,67 @@ def _record(wording: Wording) -> dict[str, Any]:
         "lines": [_line_record(line, wording) for line in card.lines],
         "labels": {
             wording.columns[j].name: wording.labels(j, wording.seen[j])
-            for j in dict.fromkeys(line.column for line in card.lines)
+            for j in card.columns
             if j in wording.seen
         },
     }
 
 
 def _line_record(line: Line, wording: Wording) -> dict[str, Any]:
-    column = wording.columns[line.column]
-    marks: list[Any] = list(line.marks)
-    if column.is_nominal:
-        marks = wording.labels(line.column, line.marks)
-    elif column.is_date:
-        marks = [value_text(mark, column) for mark in marks]
-    return {
-        "column": column.name,
+    return _question_record(line, wording) | {
+        "only_if": line.given and _question_record(line.given, wording),
         "when": wording.condition(line),
-        "test": line.test,
-        "values": marks,
         "points": line.points,
         "if_missing": line.if_missing,
     }
+
+
+def _question_record(question: Question, wording: Wording) -> dict[str, Any]:
+    column = wording.columns[question.column]
+    marks: list[Any] = list(question.marks)
+    if column.is_nominal:
+        marks = wording.labels(question.column, question.marks)
+    elif column.is_date:
+        marks = [value_text(mark, column) for mark in marks]
+    return {"column": column.name, "test": question.test, "values": marks}
 
 
 def as_html(wording: Wording) -> str:
     """One page with nothing to fetch. Without its script it is still a card to fill in by hand."""
     from weka_bridge.render.html import template
 
+    rows = [
+        (line, wording.condition(line), _bands(line, wording), gap)
+        for line, gap in zip(wording.card.lines, wording.gap_conditions(), strict=True)
+    ]
     fields = [
         {
-            "name": column.name,
-            "lines": [(line, wording.condition(line), _bands(line, wording)) for line in lines],
+            "column": j,
+            "name": wording.columns[j].name,
+            "rows": [row for row in rows if row[0].column == j],
             "labels": [(k, *wording.labels(j, [k])) for k in wording.seen.get(j, ())],
-            "input": _input_type(lines) if column.is_date else "text",
+            "input": _input_type(j, wording),
         }
-        for column, lines in wording.by_column()
-        for j in [lines[0].column]
+        for j in wording.card.columns
     ]
-    data = {
-        "fields": [[vars(line) for line in lines] for _, lines in wording.by_column()],
-        "start": wording.card.start,
-        "doubling": wording.card.doubling,
-        "isBinary": wording.card.is_binary,
-    }
-    page = template("card.html.j2")
-    return page.render(wording=wording, fields=fields, data=data, print_size=_print_size(wording))
+    return template("card.html.j2").render(
+        wording=wording, fields=fields, data=asdict(wording.card), print_size=_print_size(wording)
+    )
 
 
 def _print_size(wording: Wording) -> float:
     """The size of type, in points, at which the card fills no more than a sheet, if one can."""
-    slopes = sum(line.is_slope for line in wording.card.lines)
-    rows = len(wording.point_rows()) + 1.3 * slopes + 0.8 * len(wording.lookup_rows()) + 13
+    taller = sum(1.3 * line.is_slope + bool(line.given) for line in wording.card.lines)
+    rows = len(wording.point_rows()) + taller + 0.8 * len(wording.lookup_rows()) + 13
     return round(min(max(410 / rows, 7), 11), 1)
 
 
-def _input_type(lines: list[Line]) -> str:
-    """A time of day is asked for wherever it could change the points."""
-    by_day = all(x.test != "<=" and not mark % DAY for x in lines for mark in x.marks)
+def _input_type(j: int, wording: Wording) -> str:
+    """A date's time of day is asked for wherever it could change the points."""
+    if not wording.columns[j].is_date:
+        return "text"
+    asked = [x for line in wording.card.lines for x in (line, line.given) if x and x.column == j]
+    by_day = all(x.test != "<=" and not mark % DAY for x in asked for mark in x.marks)
     return "date" if by_day else "datetime-local"
 
 

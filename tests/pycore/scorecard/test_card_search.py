@@ -8,11 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
-from pycore.scorecard import candidates
+from pycore.scorecard import candidates, pairs
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.regression import Lesson, Regression
 from pycore.scorecard.rounding import roundest
-from pycore.scorecard.search import Search
+from pycore.scorecard.search import find_draft
 from pycore.validation import to_table
 from tests.reference.clinic import clinic
 
@@ -56,11 +56,11 @@ def test_newtons_method_reaches_the_optimum(n_classes):
 def test_each_columns_best_gain_is_the_best_of_all_its_lines(monkeypatch):
     for cost in ("LINE_COST", "COLUMN_COST", "SLOPE_COST", "LABEL_COST"):
         monkeypatch.setattr(candidates, cost, 0)
+    monkeypatch.setattr(pairs, "PAIRS", 0)
     X, y = clinic(2, 300)
     table = to_table(X)
-    bins = [Bins.of(table.values[:, j], column) for j, column in enumerate(table.columns)]
-    search = Search(bins, Lesson((y == "ill").to_numpy(float)[None], np.ones(300)))
-    draft = search.run(2)
+    bins = [Bins.of(table, j) for j in range(X.shape[1])]
+    draft = find_draft(bins, Lesson((y == "ill").to_numpy(float)[None], np.ones(300)), 2)
     fit, ridges = draft.fit, [candidates.GAP_RIDGE, candidates.RIDGE]
 
     def newton_gain(shape, gaps):
@@ -69,8 +69,9 @@ def test_each_columns_best_gain_is_the_best_of_all_its_lines(monkeypatch):
         slope = np.r_[0 * fit.ridge, rows[-2:] @ fit.residuals[0]]
         return slope @ np.linalg.solve(hessian, slope) / 2
 
-    gains = {term.column: gain for gain, term in search.candidates.ranked(fit, draft.terms)}
-    for j in {0, 1, 2, 3, 4, 6} - {term.column for term in draft.terms}:
+    ranked = candidates.Candidates(bins, np.ones(300)).ranked(fit, draft.terms)
+    gains = {term.place: gain for gain, term in ranked}
+    for j in {0, 1, 2, 3, 4, 6, 7, 8} - {term.place for term in draft.terms}:
         cells, values = bins[j].values[bins[j].codes], bins[j].values
         if table.nominal[j]:
             shapes = [np.isin(cells, some) for k in (1, 2, 3) for some in combinations(values, k)]

@@ -9,7 +9,7 @@ from sklearn.metrics import roc_auc_score
 from pycore import Blend, Scorecard
 from pycore.errors import Refusal
 from pycore.schema import Target
-from pycore.scorecard import classifier
+from pycore.scorecard import classifier, search
 from pycore.validation import to_table
 from tests.pycore.ensemble.test_awkward_tables import CASES
 from tests.reference import printed_card
@@ -60,9 +60,10 @@ def test_it_finds_the_lines_that_made_the_data():
     for line in (
         r"age +for each full \d+ above [345]\d, up to [78]\d ",
         r"ph +for each full 0\.\d+ below 7\.\d+, down to 7",
-        r"=dose +0\.7 or more ",
+        r"=dose +(0\.7 or more|for each full 0\.1 above 0\.[456],) ",
         r"ward +is 'not known', 'missing' or </script><b> ",
         r"seen +for each full \d+ days after 20",
+        r"(weight .*; only if sex is m|sex +is m; only if weight is \d+ or more) ",
         r"scan +is missing ",
     ):
         assert re.search(f"^{line}", text, re.M), text
@@ -80,11 +81,20 @@ def test_points_are_whole_and_no_two_lines_cancel(n_classes):
     for line in lines:
         assert all(type(x) is int for x in line.points + line.if_missing)
         assert min(line.points) >= 0 and max(line.points) > 0
-    for a, b in combinations(lines, 2):
+    for a, b in combinations([line for line in lines if not line.given], 2):
         if a.column == b.column and a.test == b.test == "in":
             assert not set(a.marks) & set(b.marks)
         elif a.column == b.column and not model.columns_[a.column].is_nominal:
             assert max(a.marks) <= min(b.marks)
+
+
+def test_a_line_on_two_columns_does_not_undo_a_line_on_one(untaught):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"x": rng.integers(0, 2, 2000), "z": rng.random(2000)})
+    model = Scorecard().fit(X, 3 * X.x * (X.z > 0.2) - 2 > rng.logistic(size=2000))
+    assert any(line.given for line in model.card_.lines)
+    on_x = [line for line in model.card_.lines if line.column == 0]
+    assert len({(line.test == ">=") == (line.points[0] > 0) for line in on_x}) <= 1
 
 
 def test_near_copies_of_a_column_are_not_set_against_each_other(untaught):
@@ -92,7 +102,7 @@ def test_near_copies_of_a_column_are_not_set_against_each_other(untaught):
     common, small = rng.normal(size=(2, 2000))
     X = np.column_stack([common, common + small / 10])
     model = Scorecard().fit(X, common + small > rng.logistic(size=2000))
-    scores = [line.score(X[:, line.column])[:, 0] for line in model.card_.lines]
+    scores = [line.score(X)[:, 0] for line in model.card_.lines]
     assert np.corrcoef([*scores, scores[0]]).min() > -0.9
 
 
@@ -145,7 +155,7 @@ def test_the_teacher_is_given_the_groups(monkeypatch):
 
 
 def test_a_wide_or_long_table_is_narrowed_first(untaught, monkeypatch):
-    monkeypatch.setattr(classifier, "MAX_COLUMNS", 4)
+    monkeypatch.setattr(search, "MAX_COLUMNS", 4)
     monkeypatch.setattr(classifier, "MAX_CELLS", 200)
     X = np.random.default_rng(0).normal(size=(300, 15))
     model = Scorecard(2).fit(X, X[:, 2] + X[:, 13] > 0)

@@ -40,17 +40,21 @@ def chances_of(totals, doubling):
 def test_a_program_can_score_rows_from_the_json(n_classes):
     card = json.loads(written("json", n_classes))
 
-    def points(line, value):
+    def times(question, row):
+        value = row[question["column"]]
         if pd.isna(value):
-            return line["if_missing"]
-        if compare := COMPARISONS.get(line["test"]):
-            times = sum(compare(value, type(value)(mark)) for mark in line["values"])
-        else:
-            times = (value in line["values"]) == (line["test"] in ("in", "missing"))
-        return np.multiply(times, line["points"])
+            return np.nan
+        if compare := COMPARISONS.get(question["test"]):
+            return sum(compare(value, type(value)(mark)) for mark in question["values"])
+        return (value in question["values"]) == (question["test"] in ("in", "missing"))
 
+    def points(line, row):
+        n = times(line, row) * (times(line["only_if"], row) if line["only_if"] else 1)
+        return line["if_missing"] if np.isnan(n) else np.multiply(n, line["points"])
+
+    assert any(line["only_if"] for line in card["lines"])
     for row, wanted in rows_and_chances(n_classes, 40):
-        totals = np.sum([card["start"], *(points(x, row[x["column"]]) for x in card["lines"])], 0)
+        totals = np.sum([card["start"], *(points(x, row) for x in card["lines"])], 0)
         found = chances_of(totals, card["doubling"])
         np.testing.assert_allclose(found, [wanted[label] for label in card["scored"]])
     assert "never" not in card["labels"]["ward"] and "north" in card["labels"]["ward"]
@@ -64,8 +68,9 @@ def test_rows_can_be_scored_from_the_csv(n_classes):
     for row, wanted in rows_and_chances(n_classes, 40):
         totals = np.array(start[2 : 2 + len(labels)], int)
         for name, when, *numbers in lines:
-            value, (each, gap) = row[name.lstrip("'")], np.array(numbers, int).reshape(2, -1)
-            totals += gap if pd.isna(value) else printed_card.times(when, value) * each
+            each, gap = np.array(numbers, int).reshape(2, -1)
+            n = printed_card.count(name.lstrip("'"), when, row)
+            totals += gap if n is None else n * each
         found = chances_of(totals, int(doubling[2]))
         np.testing.assert_allclose(found, [wanted[label] for label in labels])
 
@@ -119,7 +124,7 @@ def test_the_page_adds_up_what_is_filled_in(browser, tmp_path, n_classes):
     for row, wanted in rows_and_chances(n_classes, 5):
         for name in page.locator("label").all_inner_texts():
             field, value = page.get_by_label(name, exact=True), row[name]
-            if name == "ward":
+            if name in ("ward", "sex"):
                 field.select_option(label="" if pd.isna(value) else value)
             elif name == "seen" and pd.notna(value):
                 has_time = field.get_attribute("type") != "date"
