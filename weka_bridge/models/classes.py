@@ -69,6 +69,7 @@ CLASSES = {
     "Scorecard": "pycore.scorecard.classifier.Scorecard",
     "scorecard.Card": "pycore.scorecard.card.Card",
     "scorecard.Line": "pycore.scorecard.card.Line",
+    "scorecard.Question": "pycore.scorecard.card.Question",
     "trees.Tree": "pycore.trees.arrays.Tree",
     "trees.Trees": "pycore.trees.arrays.Trees",
     "BoostedTrees": "pycore.trees.boosted.BoostedTrees",
