@@ -18,10 +18,13 @@ runs = 2
 
 
 def run(*command: str, status: int = 0) -> str:
-    done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
-    if done.returncode != status:
-        sys.exit(f"{' '.join(command)} gave {done.returncode}:\n{done.stdout}{done.stderr}")
-    return done.stdout
+    # Files, not pipes: Wine's desktop would inherit a pipe from Java and never close it.
+    with Path("out").open("wb") as out, Path("err").open("wb") as err:
+        ended = subprocess.run(command, stdout=out, stderr=err).returncode
+    printed, said = (Path(name).read_text("utf-8", "replace") for name in ("out", "err"))
+    if ended != status:
+        sys.exit(f"{' '.join(command)} gave {ended}:\n{printed}{said}")
+    return printed
 
 
 def ours(*args: str, status: int = 0) -> str:
@@ -57,6 +60,6 @@ def main_job() -> None:
 
 if __name__ == "__main__":
     sys.stdout.reconfigure(newline="\n")
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder, chdir(folder):
         os.environ["WEKA_HOME"] = str(Path(folder, "weka"))
         main_job()
