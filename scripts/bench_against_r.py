@@ -43,10 +43,8 @@ cat("\n", spent[["user.self"]] + spent[["sys.self"]])
 def cpu_of_command(command):
     before = sum(os.times()[2:4])
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, env=os.environ | ONE_CORE
+        list(map(str, command)), capture_output=True, text=True, env=os.environ | ONE_CORE, check=True
     )
-    if done.returncode:
-        raise SystemExit(done.stderr)
     return sum(os.times()[2:4]) - before, done.stdout
 
 
@@ -122,7 +120,10 @@ def main():
         data = weka_bridge.read(path)
         rows = np.random.default_rng(0).permutation(len(data))[: args.rows or limit]
         stem = args.cache / f"{path.stem}-{len(rows)}"
-        figures[path.stem, f"{len(rows):,}"] = method(data.take(np.sort(rows)), stem)
+        try:
+            figures[path.stem, f"{len(rows):,}"] = method(data.take(np.sort(rows)), stem)
+        except subprocess.CalledProcessError as error:
+            print(f"{path.stem} is left out: {error.cmd[0]} failed.\n{error.stderr}")
     frame = pd.DataFrame(figures).T
     frame.loc[("Geometric mean", ""), :] = gmean(frame)
     rows = [[*key, *(f"{x:.3g}" for x in row)] for key, row in frame.iterrows()]
