@@ -8,6 +8,7 @@ and times are kept in the cache. Larger files are cut to --rows rows, drawn at r
 """
 
 import argparse
+import logging
 import os
 import subprocess
 import time
@@ -43,7 +44,11 @@ cat("\n", spent[["user.self"]] + spent[["sys.self"]])
 def cpu_of_command(command):
     before = sum(os.times()[2:4])
     done = subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, env=os.environ | ONE_CORE, check=True
+        list(map(str, command)),
+        capture_output=True,
+        text=True,
+        env=os.environ | ONE_CORE,
+        check=True,
     )
     return sum(os.times()[2:4]) - before, done.stdout
 
@@ -113,6 +118,7 @@ def main():
     parser.add_argument("--cache", type=Path, required=True)
     parser.add_argument("--rows", type=int, help="by default 800 for missforest, all for mice")
     args = parser.parse_args()
+    logging.disable(logging.WARNING)
     args.cache.mkdir(parents=True, exist_ok=True)
     method, limit = (missforest, 800) if args.method == "missforest" else (mice, None)
     figures = {}

@@ -27,7 +27,7 @@ RATES = (0.1, 0.3)
 
 def scores(data):
     table = data.table()
-    for name in (name for name in TREATMENTS if name not in NOT_SCORED):
+    for name in [*(name for name in TREATMENTS if name not in NOT_SCORED), "mice"]:
         imputer = make_treatment(name)
         target = data.target() if imputer.uses_class else no_classes(data.weights)
         for rate in RATES:

@@ -35,7 +35,7 @@ class KNNI(TableImputer):
     def _fit(self, table: Table, target: Target) -> None:
         from pycore.neighbours.search import Neighbourhood  # the other treatments need no Numba
 
-        self.scale_ = UnitScale.fit(table)
+        self.scale_ = UnitScale.fit_without_strays(table)
         scaled = table.with_values(self.scale_.apply(table.values))
         donors = target.weights > 0
         self.donors_ = Neighbourhood.of(scaled.take(donors), target.take(donors))

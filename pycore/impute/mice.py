@@ -151,12 +151,14 @@ class MICE(RandomChain):
                 )
                 return LabelDraw(j, slots, predictors[j], labels, drawn)
             outcome = draft.design[slots[0], known]
-            fitted, *line = draw_linear(inputs, outcome, weights[known], rng)
+            fitted, slopes, intercept = draw_linear(inputs, outcome, weights[known], rng)
             order = fitted.argsort()
             # Random shares: what tied rows say about their group is uncertain too.
             claims = np.append(0, weights[known[order]] * rng.exponential(size=len(known))).cumsum()
             donors = fitted[order].round(DECIMALS), cells[order], outcome[order], claims
-            return Matching(j, int(slots[0]), predictors[j], *line, self.donors, *donors)
+            return Matching(
+                j, int(slots[0]), predictors[j], slopes, intercept, self.donors, *donors
+            )
 
         for remaining in reversed(range(self.rounds)):
             self.draws_ = one_round(gappy if remaining else modelled, table, weights, draft, learn)

@@ -96,7 +96,7 @@ class MissForest(RandomChain):
         complete, gappy = self._begin(table, weights)
         self.edges_ = np.full((len(table.columns), N_BINS - 1), np.inf)
         for j, cells in enumerate(self._scaled(table).values[weights > 0].T):
-            edges = [] if table.nominal[j] else _edges(cells)
+            edges = np.empty(0) if table.nominal[j] else _edges(cells)
             self.edges_[j, : len(edges)] = edges
         draft, rng = self._draft(table), np.random.default_rng(self.random_state)
 
@@ -125,7 +125,7 @@ class MissForest(RandomChain):
     def _draft(self, table: Table) -> ForestDraft:
         values = np.asfortranarray(self.scale_.apply(fill_gaps(table.values, self.typical_)))
         draft = ForestDraft(values, np.zeros(values.T.shape, np.uint8), self.edges_, table.levels)
-        for j in self.modelled_:
+        for j in self.modelled_.tolist():
             draft.put(j, slice(None), values[:, j])
         return draft
 

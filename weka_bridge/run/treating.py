@@ -56,7 +56,8 @@ def with_fills(job: Job) -> Job:
 
 
 def _kept_rows(model: Any, job: Job) -> TreatedRows:
-    return TreatedRows(*model.estimator_.training_, model.estimator_.test_)
+    train, target = model.estimator_.training_
+    return TreatedRows(train, target, model.estimator_.test_)
 
 
 def _filled_rows(model: Any, job: Job) -> Table:

@@ -173,3 +173,10 @@ def test_an_identifier_with_many_labels_costs_little_memory(imputer):
     ids = pd.Categorical.from_codes([0, -1, 50_000, 99_999], range(100_000))
     X = pd.DataFrame({"id": ids, "x": [1, 2, None, 4]})
     assert not imputer().fit_transform(X, ["p"] * 4).isna().any(axis=None)
+
+
+def test_one_stray_value_does_not_blind_knni_to_its_column():
+    x = np.linspace(0, 1, 200)
+    X = np.column_stack([np.append(x[:-1], 99999), np.random.default_rng(0).random(200), x])
+    filled = KNNI().fit(X).transform([[0.1, 0.5, np.nan], [0.9, 0.5, np.nan]])
+    np.testing.assert_allclose(filled[:, 2], [0.1, 0.9], atol=0.07)
