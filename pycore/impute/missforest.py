@@ -130,7 +130,7 @@ class MissForest(RandomChain):
         return draft
 
     def _change(self, moves: Floats, table: Table) -> Floats:
-        """The paper's two measures: squared moves in the columns' own units, and changed labels."""
+        """R's two measures: squared moves in the columns' own units, and changed labels."""
         numeric = np.setdiff1d(self.modelled_, np.flatnonzero(table.nominal))
         units = self.scale_.half_range[numeric]
         squares = (moves[:, numeric] * (units / units.max(initial=1e-300))) ** 2
