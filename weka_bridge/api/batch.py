@@ -18,6 +18,7 @@ from weka_bridge.study.definition import Study, load_study
 from weka_bridge.study.focus import focus_of
 from weka_bridge.study.results import Results, load_results, load_shuffles
 from weka_bridge.study.treatments import Sharing
+from weka_bridge.study.turns import Turns
 
 
 def batch(
@@ -53,6 +54,7 @@ def finished(
     scheduler: str | None,
     exports: bool,
     progress: Progress,
+    turns: Turns | None = None,
 ) -> Iterator[tuple[Results, store.Store]]:
     """The study's results once its jobs have run, and its store, which is still open."""
     study.check_designs()
@@ -74,6 +76,8 @@ def finished(
         with closing(outcomes):
             for done, (key, outcome) in enumerate(outcomes, start=before + 1):
                 stored.put(key, outcome)
+                if turns:
+                    turns.record(key, outcome)
                 progress(done, before + count)
 
     with store.writing(folder) as stored:
@@ -82,7 +86,8 @@ def finished(
         if len(unfinished) < study.n_jobs:
             note(f"{study.n_jobs - len(unfinished)} of {study.n_jobs} jobs are already done.")
         sharing, count = Sharing(study.learners, study.time_limit), len(unfinished)
-        keep(sharing.run(plan.work_for(study, unfinished), lambda jobs: run(jobs, count)), count)
+        work = turns.work(unfinished) if turns else plan.work_for(study, unfinished)
+        keep(sharing.run(work, lambda jobs: run(jobs, count)), count)
         results = load_results(stored)
         if exports and (best := _best_on_one_set(results)) is not None:
             count, jobs = plan.shuffle_jobs(study, stored, best)

@@ -1,8 +1,9 @@
 """The main job: many learners on the same folds."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import replace
-from itertools import groupby, product
+from itertools import product
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,16 +16,16 @@ from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import MEASURES, find_measure
-from weka_bridge.measures.scores import Run, distinct_notes
+from weka_bridge.measures.scores import Run, distinct_notes, score_runs
 from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render.comparison import Record, finding_lines
 from weka_bridge.run.design import Masking
-from weka_bridge.run.job import Job
-from weka_bridge.run.outcome import Outcome, Truth
-from weka_bridge.run.pool import check_limits, run_locally
+from weka_bridge.run.pool import check_limits, cores_for, run_locally
 from weka_bridge.study.definition import MAX_JOBS, Study
+from weka_bridge.study.treatments import Sharing
+from weka_bridge.study.turns import Turns
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,11 +65,13 @@ def compare_records(
     n_jobs: int | None = None,
     output: PathLike | None = None,
     progress: Progress = silent,
+    early: Callable[[Record], None] | None = None,
     **reading: Any,
 ) -> list[Record]:
     """`compare` as a list of dicts. The options mean what the command's do.
 
-    With `output`, that folder keeps the run as a study, with its report.
+    With `output`, that folder keeps the run as a study, with its report. `early` is given each
+    learner's measures as soon as its folds are done.
     """
     check_limits(n_jobs, time_limit)
     if not isinstance(runs, Integral) or runs < 1:
@@ -98,11 +101,19 @@ def compare_records(
     study.check_designs()
     for dataset in datasets:
         note(*(f"{dataset.name}: {text}" for text in dataset.learning_notes()))
+
+    def ready(d: int, n: int, runs: list[Run]) -> None:
+        if early and not any(outcome.error for run in runs for _, outcome in run):
+            early({"dataset": datasets[d].name, "learner": chosen[n].name, **score_runs(runs)[1]})
+
+    turns = Turns(study, ready, cores_for(n_jobs), skips_failed=output is None)
     if output is None:
-        cells, rates = _run(study, n_jobs, progress)
+        cells, rates = _run(study, turns, n_jobs, progress)
     else:
         doubted = [guarded(dataset, measure, doubts=True) for dataset in given]
-        cells, rates = _run_and_keep(replace(study, datasets=doubted), output, n_jobs, progress)
+        cells, rates = _run_and_keep(
+            replace(study, datasets=doubted), turns, output, n_jobs, progress
+        )
     return [
         record
         for d in range(len(datasets))
@@ -111,46 +122,31 @@ def compare_records(
 
 
 def _run(
-    study: Study, n_jobs: int | None, progress: Progress
+    study: Study, turns: Turns, n_jobs: int | None, progress: Progress
 ) -> tuple[list[list[list[Run]]], list[float]]:
-    """By data set: each learner's runs, and the share of the values that was blanked.
-
-    A learner that fails on a data set is given no more of its folds.
-    """
-    failed: set[tuple[int, int]] = set()
-    rates = [0.0] * len(study.datasets)
-
-    def jobs() -> Iterator[tuple[tuple[int, int, int, int, Truth], Job]]:
-        for d, run in product(range(len(study.datasets)), range(1, study.runs + 1)):
-            for number, fold in enumerate(study.folds_of(d, 0, run)):
-                for n, learner in enumerate(study.learners):
-                    if (d, n) not in failed:
-                        yield (d, n, run, number, fold.truth), fold.job(learner)
-            rates[d] += fold.achieved_rate / study.runs
-
-    done: dict[tuple[int, int, int, int], tuple[Truth, Outcome]] = {}
+    """By data set: each learner's runs, and the share of the values that was blanked."""
+    datasets, learners = range(len(study.datasets)), range(len(study.learners))
+    grid = product(datasets, [0], range(1, study.runs + 1), range(1, study.folds + 1), learners)
+    outcomes = Sharing(study.learners, study.time_limit).run(
+        turns.work([(*place, str(place)) for place in grid]),
+        lambda jobs: run_locally(jobs, study.n_jobs, n_jobs, study.time_limit),
+    )
     progress(0, study.n_jobs)
-    results = run_locally(jobs(), study.n_jobs, n_jobs, study.time_limit)
-    for (d, n, run, number, truth), outcome in results:
-        done[d, n, run, number] = truth, outcome
-        if outcome.error:
-            failed.add((d, n))
-        progress(len(done), study.n_jobs)
-
-    cells: list[list[list[Run]]] = [[[] for _ in study.learners] for _ in study.datasets]
-    for (d, n, _), places in groupby(sorted(done), key=lambda place: place[:3]):
-        cells[d][n].append([done[place] for place in places])
-    return cells, rates
+    with closing(outcomes):
+        for done, (key, outcome) in enumerate(outcomes, start=1):
+            turns.record(key, outcome)
+            progress(done, study.n_jobs)
+    return [[turns.runs(d, n) for n in learners] for d in datasets], turns.achieved_rates
 
 
 def _run_and_keep(
-    study: Study, folder: PathLike, n_jobs: int | None, progress: Progress
+    study: Study, turns: Turns, folder: PathLike, n_jobs: int | None, progress: Progress
 ) -> tuple[list[list[list[Run]]], list[float]]:
     """The same, by way of a study's store."""
     from weka_bridge.api.batch import finished
     from weka_bridge.study.results import runs_of
 
-    with finished(study, Path(folder), n_jobs, None, True, progress) as (results, stored):
+    with finished(study, Path(folder), n_jobs, None, True, progress, turns) as (results, stored):
         cells = [
             [runs_of(stored.folds((d, 0, n))) for n in range(len(study.learners))]
             for d in range(len(study.datasets))

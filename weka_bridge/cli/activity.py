@@ -13,6 +13,7 @@ class Activity:
     total: int = 0
     began: float = field(default_factory=time.monotonic)
     counts: list[tuple[float, int]] = field(default_factory=list)  # when, and how many were done
+    early_lines: list[str] = field(default_factory=list)  # still to be shown
 
     def update(self, done: int, total: int) -> None:
         self.total = total

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -48,7 +49,10 @@ def compare(
     """Cross-validate learners on the same folds, and print one table."""
     learners = learner or DEFAULT_LEARNERS
     from weka_bridge.api.compare import compare_records
-    from weka_bridge.render.comparison import finding_lines, render_comparison
+    from weka_bridge.render.comparison import early_line, finding_lines, render_comparison
+
+    def early(record: dict[str, Any]) -> None:
+        console.meanwhile(early_line(record, metric, len(data) > 1 or Path(data[0]).is_dir()))
 
     with console.progress_bar("Comparing") as progress:
         records = compare_records(
@@ -65,6 +69,7 @@ def compare(
             n_jobs=jobs,
             output=output,
             progress=progress,
+            early=early if sys.stderr.isatty() else None,
             **reading,
         )
     console.result(render_comparison(records, format))

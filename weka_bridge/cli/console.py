@@ -36,6 +36,11 @@ def note(*texts: str) -> None:
             print(one_line(text), file=sys.stderr)
 
 
+def meanwhile(line: str) -> None:
+    """Part of the result, shown on the terminal only if the rest keeps the user waiting."""
+    _activity.early_lines.append(line)
+
+
 def error(text: str) -> None:
     note(f"Error: {text}")
 
@@ -80,7 +85,10 @@ def showing_progress() -> Iterator[None]:
         on_terminal = sys.stderr.isatty()
         pause = 1.0 if on_terminal else FIRST_LOGGED_SECONDS
         while not os.environ.get(QUIET_VARIABLE) and not ended.wait(pause):
-            (_show if on_terminal else note)(_activity.text(time.monotonic(), on_terminal))
+            activity, now = _activity, time.monotonic()
+            while activity.early_lines and now - activity.began > FIRST_LOGGED_SECONDS:
+                note(activity.early_lines.pop(0))
+            (_show if on_terminal else note)(activity.text(now, on_terminal))
             pause = 0.2 if on_terminal else LOGGED_EVERY_SECONDS
 
     ticker = threading.Thread(target=tick, daemon=True)
@@ -100,6 +108,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
     _activity = Activity(label, began=_activity.began)
     with redirect_stdout(sys.stderr):
         yield _activity.update
+    _activity = Activity(label, began=_activity.began)
 
 
 def _show(line: str) -> None:

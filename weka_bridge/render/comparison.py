@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from weka_bridge.measures.measures import MEASURES, NEED_POSITIVE, Measure
+from weka_bridge.measures.measures import MEASURES, NEED_POSITIVE, Measure, find_measure
 from weka_bridge.render.java_numbers import fixed, trimmed
 from weka_bridge.render.tables import Grid, to_csv, with_nulls
 
@@ -33,6 +33,14 @@ def to_json(records: Sequence[Record]) -> str:
 
 def number(value: float, measure: Measure) -> str:
     return "?" if math.isnan(value) else fixed(value, measure.decimals)
+
+
+def early_line(record: Record, metric: str | None, with_dataset: bool) -> str:
+    """A learner's figures, while the others still run."""
+    names = dict.fromkeys([find_measure(metric or _SHOWN[0]).name, *_SHOWN])
+    figures = (f"{MEASURES[x].label} {number(record.get(x, math.nan), MEASURES[x])}" for x in names)
+    name = f"{record['dataset']}, " * with_dataset + record["learner"]
+    return f"{name:<14} {'  '.join(figures)}"
 
 
 def finding_lines(records: Sequence[Record]) -> list[str]:

@@ -122,19 +122,19 @@ class Sharing:
         self._imputers_running = 0
 
     def run(
-        self, folds: Iterator[FoldWork], runner: Runner
+        self, folds: Iterator[FoldWork | None], runner: Runner
     ) -> Generator[tuple[str, Outcome], None, None]:
         with closing(runner(self._jobs(folds))) as outcomes:
             for then, outcome in outcomes:
                 yield from then(outcome)
 
-    def _jobs(self, folds: Iterator[FoldWork]) -> Iterator[tuple[Then, Job] | None]:
+    def _jobs(self, folds: Iterator[FoldWork | None]) -> Iterator[tuple[Then, Job] | None]:
         while True:
             if self._ready:
                 yield self._ready.popleft()
-            elif work := next(folds, None):
+            elif isinstance(work := next(folds, False), FoldWork):
                 self._start(work)
-            elif self._imputers_running:
+            elif work is None or self._imputers_running:
                 yield None
             else:
                 return

@@ -1,0 +1,46 @@
+"""A slow learner holds up no other's result."""
+
+import threading
+
+import numpy as np
+import pytest
+
+from pycore.base import TableClassifier
+from weka_bridge.api.compare import compare_records
+from weka_bridge.study import turns
+
+others_are_shown = threading.Event()
+
+
+class Slow(TableClassifier):
+    def _fit(self, table, target):
+        assert others_are_shown.wait(120)
+
+    def _distribution(self, table):
+        return np.full((len(table), 2), 0.5)
+
+
+@pytest.mark.parametrize("kept", [False, True])
+def test_the_others_rows_come_while_it_runs_its_first_fold(kept, tmp_path):
+    shown = {}
+
+    def early(record):
+        shown[record["learner"]] = record["pct_correct"]
+        if len(shown) == 2:
+            others_are_shown.set()
+
+    others_are_shown.clear()
+    learners, output = [("slow", Slow()), "ila4", "knn"], tmp_path if kept else None
+    records = compare_records("labor", learners, folds=10, n_jobs=2, early=early, output=output)
+    assert shown == {record["learner"]: record["pct_correct"] for record in records}
+    assert list(shown)[-1] == "slow"
+
+
+def test_large_data_goes_fold_by_fold_to_the_same_figures(monkeypatch):
+    def figures():
+        records = compare_records("labor", ["mi+knn", "ila4", "mi+ila"], runs=2, missing=0.2)
+        return [(record["mae"], record["missing_rate"]) for record in records]
+
+    held = figures()
+    monkeypatch.setattr(turns, "MAX_HELD_CELLS", 0)
+    assert figures() == held
