@@ -21,7 +21,8 @@ GAP_RIDGE = 2.0  # on how far a gap is from the column's average
 LINE_COST = 0.3
 COLUMN_COST = 0.1  # more, if its column is new to the card
 SLOPE_COST = 0.1  # more, if it is a slope
-PAIR_COST = 0.5  # more, if it asks about a second column
+PAIR_COST = 0.3  # more, if it asks about a second column; and as much again for each PAIR_ROWS
+PAIR_ROWS = 600
 LABEL_COST = 0.2  # more, for each label after the first that it must name
 
 
@@ -58,7 +59,8 @@ class Candidates:
         exists = (apart > 0) & (rung < (self.sizes + self.nominal)[:, None, None])
         self.paired = np.array([b.given is not None for b in bins])
         self.directions = self.paired * np.array([-1 if b.counts_down else 1 for b in bins])
-        self.costs = np.where(exists, costs + PAIR_COST * self.paired[:, None, None], np.inf)
+        pair_costs = self.paired * PAIR_COST * (1 + len(weights) / PAIR_ROWS)
+        self.costs = np.where(exists, costs + pair_costs[:, None, None], np.inf)
         self.spans = np.ones(self.costs.shape)
         self.ladders = np.zeros((n, width, width))
         self.ladders[:, -1, -1] = 1

@@ -12,6 +12,7 @@ from pycore.schema import Floats
 
 MAX_STEPS = 30
 TOLERANCE = 0.02  # of the log loss, summed over the rows
+LAST_STEP = 0.5  # one that gains less ends within the tolerance
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,17 +65,20 @@ class Regression:
         fit = self
         for _ in range(MAX_STEPS):
             slope = fit.residuals @ fit.features.T - fit.ridge * fit.coefficients
-            step = fit._newton_step(slope)
-            if np.vdot(slope, step) / 2 < TOLERANCE:
+            step = fit._newton_step(slope, (fit if len(slope) == 1 else self).inverses)
+            promised = np.vdot(slope, step) / 2
+            if promised < TOLERANCE:
                 break
             while (moved := replace(fit, coefficients=fit.coefficients + step)).loss > fit.loss:
                 step = step / 2
             fit = moved
+            if promised < LAST_STEP:
+                break
         return fit
 
-    def _newton_step(self, slope: Floats) -> Floats:
-        """By conjugate gradients, preconditioned by the blocks. One output needs no more."""
-        direction = guess = (self.inverses @ slope[..., None])[..., 0]
+    def _newton_step(self, slope: Floats, inverses: Floats) -> Floats:
+        """By conjugate gradients, preconditioned by blocks, which are exact for one output."""
+        direction = guess = (inverses @ slope[..., None])[..., 0]
         if len(slope) == 1:
             return guess
         step, left = np.zeros_like(slope), np.vdot(slope, guess)
@@ -87,7 +91,7 @@ class Regression:
             bent = (moves * self.lesson.weights) @ self.features.T + self.ridge * direction
             length = left / np.vdot(direction, bent)
             step, slope = step + length * direction, slope - length * bent
-            guess = (self.inverses @ slope[..., None])[..., 0]
+            guess = (inverses @ slope[..., None])[..., 0]
             before, left = left, np.vdot(slope, guess)
             direction = guess + left / before * direction
         return step

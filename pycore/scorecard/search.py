@@ -79,7 +79,7 @@ class Search:
         """The draft with the best term more, if that brings its cost below `to_beat`."""
         for gain, term in self.candidates.ranked(draft.fit, draft.terms):
             is_old = old and old.place == term.place and np.array_equal(old.parts, term.parts)
-            if gain <= 0 or is_old:
+            if is_old or 1.5 * gain <= draft.cost - to_beat:  # the gain is only an estimate
                 break
             if any(_alike(term, other) for other in draft.terms):
                 continue

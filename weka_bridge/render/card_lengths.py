@@ -19,7 +19,7 @@ def render_lengths(records: Sequence[Record], format: str) -> str:
     sign = 1 if measure.higher_is_better else -1
 
     def figures(record: Record) -> list[str]:
-        loss = sign * (blend[measure.name] - record[measure.name])
+        loss = round(sign * (blend[measure.name] - record[measure.name]), measure.decimals) + 0.0
         return [
             number(record[measure.name], measure),
             " to ".join(number(record[f"metric_{end}"], measure) for end in ("low", "high")),
