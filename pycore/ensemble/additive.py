@@ -13,6 +13,7 @@ from pycore.schema import Floats, Ints
 
 PENALTY = 20.0
 PLAIN_PENALTY = 1e-3
+MAX_ROWS, MAX_CELLS = 30_000, 3_000_000  # rows x classes
 ROUNDS = 3  # of fitting, each with the penalties that the one before suggests
 
 
@@ -46,15 +47,16 @@ def _averaged(
     sample: Sample, basis: Basis | PlainBasis, terms: Reals, coefficients: Reals
 ) -> Fitted:
     member = Additive(basis, coefficients.mean(axis=0, dtype=np.float64).T)
-    return Fitted(member, sample.held_out(coefficients @ terms.T))
+    return Fitted(member, sample.held_out(coefficients @ terms[: sample.n_judged].T))
 
 
 class _Regressions:
     """One for each fold, all solved at once. Coefficients are (folds, classes, terms)."""
 
     def __init__(self, sample: Sample, terms: Reals, penalty: float) -> None:
-        self.terms = terms
-        self.wanted = sample.weighed.T.astype(np.float32) * sample.training()[:, None]
+        rows = slice(min(MAX_ROWS, MAX_CELLS // sample.weighed.shape[1]))
+        self.terms = terms = terms[rows]
+        self.wanted = sample.weighed[rows].T.astype(np.float32) * sample.training()[:, None, rows]
         self.weights = self.wanted.sum(axis=1, keepdims=True)
         n_folds, n_classes, _ = self.wanted.shape
         self.penalties = np.full((n_folds, 1, terms.shape[1]), penalty, np.float32)

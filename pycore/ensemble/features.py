@@ -158,7 +158,7 @@ def relevance(vectors: Floats, sources: Ints, weighed: Floats) -> Floats:
 
 def common_gaps(gaps: Bools) -> Bools:
     """Which columns have enough gaps to learn from. What a few suggest fails when many come."""
-    return gaps.sum(axis=0) >= min(FEW_GAPS, FEW_GAPS_SHARE * len(gaps))
+    return np.count_nonzero(gaps, axis=0) >= min(FEW_GAPS, FEW_GAPS_SHARE * len(gaps))
 
 
 def distinct_gaps(gaps: Bools, among: Bools) -> Bools:

@@ -91,10 +91,12 @@ class Basis:
 
     def expand(self, features: Features, filled: Floats | None = None) -> Reals:
         filled = self.filler.fill(features.vectors) if filled is None else filled
-        ramps = (filled[:, self.bent, None] - self.knots[:-1]) / np.diff(self.knots)
-        ramps = self.height * ramps.clip(0, 1).reshape(len(filled), -1)
-        parts = [filled, features.gaps[:, self.evidence], ramps, np.ones((len(filled), 1))]
-        return (np.hstack(parts) - self.centre).astype(np.float32)
+        bent, knots = filled[:, self.bent].astype(np.float32), self.knots.astype(np.float32)
+        ramps = self.height * ((bent[:, :, None] - knots[:-1]) / np.diff(knots)).clip(0, 1)
+        parts = [filled, features.gaps[:, self.evidence], ramps.reshape(len(filled), -1)]
+        terms = np.hstack([*parts, np.ones((len(filled), 1))], dtype=np.float32)
+        terms -= self.centre
+        return terms
 
     def sources(self, features: Features) -> Ints:
         """The table's column behind each term but the last."""

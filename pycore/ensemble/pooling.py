@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 
 from pycore.ensemble.features import Features, Reals, distinct_gaps, informative_gaps
@@ -77,6 +78,7 @@ class Member(Protocol):
 
 
 Model = TypeVar("Model", bound=Member)
+Real = TypeVar("Real", bound=np.floating[Any])
 
 
 class Fitted(NamedTuple):
@@ -102,7 +104,7 @@ def cross_fit(
     return Fitted(fit(np.arange(len(sample))[:max_rows]), held_out)
 
 
-def chances(scores: Reals) -> Reals:
+def chances(scores: NDArray[Real]) -> NDArray[Real]:
     """Probabilities, from scores with the classes on their second axis."""
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))
     return odds / odds.sum(axis=1, keepdims=True)
