@@ -158,14 +158,14 @@ def relevance(vectors: Floats, sources: Ints, weighed: Floats) -> Floats:
 
 def common_gaps(gaps: Bools) -> Bools:
     """Which columns have enough gaps to learn from. What a few suggest fails when many come."""
-    return np.count_nonzero(gaps, axis=0) >= min(FEW_GAPS, FEW_GAPS_SHARE * len(gaps))
+    return gaps.sum(axis=0) >= min(FEW_GAPS, FEW_GAPS_SHARE * len(gaps))
 
 
 def distinct_gaps(gaps: Bools, among: Bools) -> Bools:
     """`among`, less each column whose gaps are nearly those of an earlier one."""
     distinct = among.copy()
     if among.sum() > 1:
-        alike = abs(np.corrcoef(gaps[:, among].T)) > SAME_GAPS
+        alike = np.abs(np.corrcoef(gaps[:, among].T)) > SAME_GAPS
         distinct[among] = ~np.tril(alike, -1).any(axis=1)
     return distinct
 
