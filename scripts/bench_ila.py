@@ -1,6 +1,6 @@
 """Time ILA4 against Weka's JRip and RandomForest, side by side, and print Markdown tables.
 
-    python scripts/bench_ila.py UCI_FOLDER PAPERS_FOLDER [--large] [--suite SUITE_FOLDER]
+    python scripts/bench_ila.py UCI_FOLDER PAPERS_FOLDER [--large]
 
 ILA4 is timed from a DataFrame; Weka's `buildClassifier` from ready `Instances`. Both are warm,
 and each time is the best of several. Both predict from a DataFrame; Weka also from `Instances`.
@@ -98,28 +98,12 @@ def peak_megabytes(n_rows):
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024  # Linux counts in kB
 
 
-def accuracy(folder):
-    learners = ["ila4", "ila4 prediction=first", "ila", "j48", "jrip"]
-    columns = []
-    for pattern in ("*_0.arff", "*_30.arff"):
-        results = [
-            weka_bridge.compare(path, learners, as_is=True) for path in sorted(folder.glob(pattern))
-        ]
-        columns.append(np.mean([result["pct_correct"] for result in results], axis=0))
-    rows = [[name, *(f"{c[k]:.1f}" for c in columns)] for k, name in enumerate(learners)]
-    print(to_markdown(Grid(["Learner", "As published", "30% more missing"], rows)))
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("uci", type=Path, help="folder with splice and " + ", ".join(AGAINST_JRIP))
     parser.add_argument("papers", type=Path, help="folder with marketing.arff")
     parser.add_argument("--large", action="store_true", help="100,000 noisy rows, not 10,000")
-    parser.add_argument("--suite", type=Path, help="only the accuracy on this folder's files")
     args = parser.parse_args()
-    if args.suite:
-        accuracy(args.suite)
-        return
     n_rows = 100_000 if args.large else 10_000
     # Before Java starts: a child's peak begins at its parent's size.
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:

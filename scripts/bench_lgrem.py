@@ -1,136 +1,107 @@
-"""Time LGREM against scikit-learn, side by side, and print Markdown tables.
+"""Time LGREM against its peers, side by side, and print Markdown tables.
 
-    python scripts/bench_lgrem.py [SUITE_FOLDER] [--large]
+    python scripts/bench_lgrem.py [--large]
 
-Times are CPU seconds, warm, on one core. The data is three Gaussians with 20% of the cells
-missing. A folder adds the classifier's accuracy on its *_0.arff and *_30.arff files. --large adds
-the cost of the donor cap on 20,000 rows, and time and memory on 50,000.
+The data is three Gaussians with 20% of the cells missing. --large adds 100,000 rows.
 """
 
 import argparse
-import multiprocessing
-import resource
+import os
+import subprocess
+import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from processes import ours, print_table, weka
 from sklearn.impute import KNNImputer
 from sklearn.metrics import adjusted_rand_score
-from sklearn.mixture import GaussianMixture
-from sklearn.pipeline import make_pipeline
 from threadpoolctl import threadpool_limits
 
 import weka_bridge
-from pycore import LGREM, MEM, LGREMClassifier, LGREMImputer
-from pycore.validation import to_table
-from weka_bridge.render.tables import Grid, to_markdown
+from pycore import LGREM, LGREMImputer
 
-SEPARATIONS = {"heavy": 0.7, "some": 1.2, "little": 3.0}  # the overlap, and the centres' spread
-SEEDS = range(3)
-LARGE = {
-    "LGREM, K = 3, one start": LGREM(3, n_init=1),
-    "LGREM, K = 3, 20 starts": LGREM(3),
-    "LGREMImputer, K by BIC": LGREMImputer(),
-    "LGREMClassifier": LGREMClassifier(),
-}
+MOST_KNN_ROWS = 20_000  # its time is quadratic
+PATIENCE = 3  # Weka is stopped once it has taken this many times as long
 
 
-def gaussians(n_rows, n_features, separation, seed):
+def gaussians(n_rows, n_features, seed=0):
     """The rows with gaps, without them, and their clusters."""
     rng = np.random.default_rng(seed)
     y = rng.integers(3, size=n_rows)
-    centres = separation * rng.normal(size=(3, n_features))
-    shapes = np.eye(n_features) + 0.2 * rng.normal(size=(3, n_features, n_features))
-    whole = centres[y] + np.einsum("ij,ijk->ik", rng.normal(size=(n_rows, n_features)), shapes[y])
+    centres = (1.2 if n_features < 20 else 0.3) * rng.normal(size=(3, n_features))
+    shapes = (
+        np.eye(n_features) + rng.normal(size=(3, n_features, n_features)) * 0.6 / n_features**0.5
+    )
+    whole = centres[y] + (rng.normal(size=(n_rows, n_features)) @ shapes)[y, np.arange(n_rows)]
     return np.where(rng.random(whole.shape) < 0.2, np.nan, whole), whole, y
 
 
-def timed(model, X, y):
+def timed(work, X):
     start = time.process_time()
-    labels = model.fit_predict(X)
-    return time.process_time() - start, adjusted_rand_score(y, labels)
+    result = work(X)
+    return time.process_time() - start, result
 
 
-def against_scikit_learn():
-    models = {
-        "KNNImputer + GaussianMixture": make_pipeline(
-            KNNImputer(), GaussianMixture(3, random_state=0)
-        ),
-        "LGREM": LGREM(3, n_init=1),
-        "LGREM, no donor cap": LGREM(3, n_init=1, max_donors=None),
-        "MEM": MEM(3, n_init=1),
-    }
-    for model in models.values():
-        model.fit(gaussians(200, 8, 3, 0)[0])
+def imputers(sizes):
     rows = []
-    for overlap, separation in SEPARATIONS.items():
-        sets = [gaussians(5000, 8, separation, seed) for seed in SEEDS]
-        runs = [[timed(model, X, y) for model in models.values()] for X, _, y in sets]
-        means = np.mean(runs, axis=0)
-        for name, (seconds, rand) in zip(models, means, strict=True):
-            speed = means[0, 0] / seconds
-            rows.append([overlap, name, f"{seconds:.2f}", f"{speed:.1f}x", f"{rand:.3f}"])
-    header = ["Overlap", "Method", "Seconds", "Speed", "Adjusted Rand"]
-    return Grid(header, rows, 2, "5,000 x 8, K = 3, one start; means of three data sets")
+    for n_rows in sizes:
+        X, whole, _ = gaussians(n_rows, 10)
+        row = [f"{n_rows:,}"]
+        for imputer in LGREMImputer(), KNNImputer() if n_rows <= MOST_KNN_ROWS else None:
+            seconds, filled = timed(imputer.fit_transform, X) if imputer else (np.nan, X)
+            row += [f"{seconds:.2f}", f"{np.sqrt(np.mean((filled - whole)[np.isnan(X)] ** 2)):.3f}"]
+        rows.append([cell.replace("nan", "") for cell in row])
+    print_table(["Rows", "lgrem+, CPU s", "RMSE", "KNNImputer, CPU s", "RMSE"], rows)
 
 
-def donor_cap():
-    sets = [gaussians(20_000, 10, SEPARATIONS["some"], seed) for seed in SEEDS]
+def shortcuts():
+    X, _, y = gaussians(5000, 10)
     rows = []
-    for cap in (500, 2000, 8000, None):
-        runs = []
-        for X, whole, y in sets:
-            model = LGREM(3, n_init=1, max_donors=cap)
-            seconds, rand = timed(model, X, y)
-            misses = (model.fill(to_table(X)) - whole)[np.isnan(X)]
-            runs.append([seconds, rand, np.sqrt(np.mean(misses**2))])
-        seconds, rand, error = np.mean(runs, axis=0)
-        rows.append([str(cap), f"{seconds:.1f}", f"{rand:.4f}", f"{error:.3f}"])
-    header = ["max_donors", "Seconds", "Adjusted Rand", "RMSE of fills"]
-    return Grid(header, rows, title="20,000 x 10, K = 3, one start; means of three data sets")
+    for model in LGREM(3), LGREM(3, n_init=2, tol=0.05, max_donors=None):
+        seconds, labels = timed(model.fit_predict, X)
+        rows.append([repr(model), f"{seconds:.2f}", f"{adjusted_rand_score(y, labels):.3f}"])
+    print_table(["5,000 x 10", "CPU s", "Adjusted Rand"], rows)
 
 
-def fit_large(name):
-    X, _, y = gaussians(50_000, 10, SEPARATIONS["some"], 0)
-    with threadpool_limits(1):
-        start = time.process_time()
-        model = LARGE[name].fit(X, y)
-        (model.transform if hasattr(model, "transform") else model.predict)(X)
-    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return [name, f"{time.process_time() - start:.0f}", f"{megabytes:.0f}"]
+def run(command, limit=None):
+    """Wall and CPU seconds of a whole command, and whether it ended within the limit."""
+    before, ended = os.times(), True
+    try:
+        subprocess.run([*map(str, command)], capture_output=True, check=True, timeout=limit)
+    except subprocess.TimeoutExpired:
+        ended = False
+    spent = np.subtract(os.times(), before)
+    return spent[4], spent[2] + spent[3], ended
 
 
-def large():
-    context = multiprocessing.get_context("spawn")  # a process each, for its own peak memory
-    with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
-        rows = list(pool.map(fit_large, LARGE))
-    return Grid(["Method", "Seconds", "Peak MB"], rows, title="50,000 x 10: fit, then all rows")
-
-
-def accuracy(folder):
-    learners = ["lgrem", "lgrem repair_variance=true", "j48", "naivebayes"]
-    columns = []
-    for pattern in ("*_0.arff", "*_30.arff"):
-        results = weka_bridge.compare(sorted(folder.glob(pattern)), learners, n_jobs=1, as_is=True)
-        columns.append(results.groupby("learner").pct_correct.mean(skipna=False)[learners])
-    rows = [[name, f"{a:.1f}", f"{b:.1f}"] for name, a, b in zip(learners, *columns, strict=True)]
-    return Grid(["Learner", "As published", "30% more missing"], rows, title="Mean accuracy, %")
+def clusterers(shapes, folder):
+    rows, path = [], folder / "data.arff"
+    for shape in shapes:
+        weka_bridge.write(pd.DataFrame(gaussians(*shape)[0].round(3)).add_prefix("x"), path)
+        for options in ["-N", "3"], []:
+            wall, cpu, _ = run(ours("cluster", path, *options))
+            *theirs, ended = run(weka("weka.clusterers.EM", "-t", path, *options), PATIENCE * wall)
+            times = [
+                f"{wall:.1f}",
+                f"{cpu:.1f}",
+                *(f"{'over ' * (not ended)}{x:.1f}" for x in theirs),
+            ]
+            rows.append(["{:,} x {}".format(*shape), " ".join(options), *times])
+    print_table(["Data", "Option", "cluster, s", "CPU s", "Weka's EM, s", "CPU s"], rows, 2)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("suite", type=Path, nargs="?")
     parser.add_argument("--large", action="store_true")
-    args = parser.parse_args()
-    if args.large:  # first: a child inherits its parent's peak memory
-        print(to_markdown(large()), flush=True)
+    large = [100_000] * parser.parse_args().large
+    LGREMImputer().fit_transform(gaussians(200, 10)[0])  # loads the kernels
     with threadpool_limits(1):
-        print(to_markdown(against_scikit_learn()), flush=True)
-        if args.large:
-            print(to_markdown(donor_cap()), flush=True)
-    if args.suite:
-        print(to_markdown(accuracy(args.suite)))
+        imputers([5000, 20_000, *large])
+        shortcuts()
+    with tempfile.TemporaryDirectory() as folder:
+        clusterers([(5000, 10), (1000, 250), *((n, 10) for n in large)], Path(folder))
 
 
 if __name__ == "__main__":

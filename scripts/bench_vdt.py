@@ -12,7 +12,7 @@ import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from statistics import geometric_mean, mean
+from statistics import geometric_mean
 
 import numpy as np
 import pandas as pd
@@ -31,16 +31,6 @@ from weka_bridge.run.splits import cross_validation
 
 PEER = "scikit-learn's KNNImputer + 3-NN"
 TIMED = ["vdt", PEER, "knni+knn", "mgei"]
-SCORED = [
-    "vdt",
-    "vdt --min-view-share 0.5 --smoothing 1",
-    "vdt --min-view-share 0 --smoothing 1",
-    "mgei",
-    "mi+knn",
-    "knni+knn",
-    "ccmvi+knn",
-    "j48",
-]
 
 
 def make(name):
@@ -50,21 +40,20 @@ def make(name):
 
 
 def cross_validate(name, data):
-    """CPU seconds and accuracy. The peer's one-hot encoding is not charged to it."""
+    """CPU seconds. The peer's one-hot encoding is not charged to it."""
     X, y = data.xy()
     X = pd.DataFrame(one_hot(data.table())) if name == PEER else X
-    seconds, right = 0.0, 0
+    seconds = 0.0
     for split in cross_validation(data.target().codes, 5, 1):
         model, train, test = make(name), X.iloc[split.train], X.iloc[split.test]
         labels, start = y.iloc[split.train], time.process_time()
-        predicted = model.fit(train, labels).predict(test)
+        model.fit(train, labels).predict(test)
         seconds += time.process_time() - start
-        right += (predicted == y.to_numpy()[split.test]).sum()
-    return seconds, 100 * right / len(y)
+    return seconds
 
 
 def speed_table(sets):
-    best = [[min(cross_validate(name, d)[0] for _ in range(3)) for name in TIMED] for d in sets]
+    best = [[min(cross_validate(name, d) for _ in range(3)) for name in TIMED] for d in sets]
     rows = []
     for j, name in enumerate(TIMED):
         ratios = [times[j] / times[0] for times in best]
@@ -77,14 +66,6 @@ def speed_table(sets):
         rows.append([name, *(f"{figure:.2f}" for figure in figures)])
     header = ["Learner", "Seconds in all", "x VDT's time (geometric mean)", "Least", "Most"]
     return Grid(header, rows, title=f"Fit and predict, {len(sets)} files at 30% missing")
-
-
-def accuracy_table(published, masked):
-    def figure(name, sets):
-        return f"{mean(cross_validate(name, data)[1] for data in sets):.1f}"
-
-    rows = [[name, figure(name, published), figure(name, masked)] for name in SCORED]
-    return Grid(["Learner", "As published", "30% more missing"], rows, title="Mean accuracy")
 
 
 def large_row(name):
@@ -114,17 +95,13 @@ def main():
     parser.add_argument("suite", type=Path)
     parser.add_argument("--large", action="store_true")
     args = parser.parse_args()
-    published, masked = (
-        [weka_bridge.read(path) for path in sorted(args.suite.glob(f"*_{rate}.arff"))]
-        for rate in (0, 30)
-    )
-    if not published or not masked:
-        parser.error("the folder must hold *_0.arff and *_30.arff files")
+    masked = [weka_bridge.read(path) for path in sorted(args.suite.glob("*_30.arff"))]
+    if not masked:
+        parser.error("the folder must hold *_30.arff files")
     if args.large:  # first: a child inherits its parent's peak memory
         print(to_markdown(large_table()), flush=True)
     with threadpool_limits(1):
         print(to_markdown(speed_table(masked)), flush=True)
-        print(to_markdown(accuracy_table(published, masked)))
 
 
 if __name__ == "__main__":
