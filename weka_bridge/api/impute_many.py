@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from numbers import Integral
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -76,7 +75,11 @@ def impute_many(
             "without regard to the other columns. Group its labels before you analyse it."
         )
     if output is not None:
-        files.write(_long_form(dataset, [given, *completed], output), output)
+        # R would take an empty cell for a label, and so never look at its fills.
+        clashing = [a.name for a in dataset.attributes if "NA" in a.labels]
+        files.write(_long_form(dataset, [given, *completed]), output, gap="" if clashing else "NA")
+        if clashing:
+            note(f'{clashing[0]!r} has the label NA. In R, read a CSV file with na.strings = "".')
     if isinstance(data, pd.DataFrame) and data.shape == given.shape:
         return [_like(data, given, values) for values in completed]
     return [replace(dataset, values=values).to_frame() for values in completed]
@@ -101,21 +104,13 @@ def _like(frame: pd.DataFrame, given: Floats, completed: Floats) -> pd.DataFrame
     return result
 
 
-def _long_form(dataset: Dataset, tables: list[Floats], output: PathLike) -> Dataset:
-    values, attributes = np.vstack(tables), list(dataset.attributes)
-    if {".csv", ".tsv"} & set(Path(str(output).lower()).suffixes[-2:]):
-        if clashing := [attribute.name for attribute in attributes if "NA" in attribute.labels]:
-            note(f'{clashing[0]!r} has the label NA. In R, read the file with na.strings = "".')
-        else:
-            # R would take an empty cell for a label, and so never look at its fills.
-            for j in (j for j, attribute in enumerate(attributes) if attribute.labels):
-                values[np.isnan(values[:, j]), j] = len(attributes[j].labels)
-                attributes[j] = replace(attributes[j], labels=(*attributes[j].labels, "NA"))
+def _long_form(dataset: Dataset, tables: list[Floats]) -> Dataset:
+    values = np.vstack(tables)
     numbers, rows = np.divmod(np.arange(len(values)), len(dataset))
     return Dataset(
         dataset.name,
         dataset.relation,
-        (*map(Attribute, INDEX_NAMES), *attributes),
+        (*map(Attribute, INDEX_NAMES), *dataset.attributes),
         np.column_stack([numbers, rows + 1, values]),
         np.tile(dataset.weights, len(tables)),
     )

@@ -137,10 +137,11 @@ def _matches(source: Source) -> list[Source]:
     return [path for path in found if not path.name.startswith("~$")] or [source]  # Excel's locks
 
 
-def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:
+def write(dataset: "Dataset | pd.DataFrame", path: PathLike, *, gap: str = "") -> None:
     """Write ARFF, CSV, TSV, Excel or Parquet by the path's ending, packed if it ends in .gz.
 
-    The file appears whole or not at all. Only ARFF can hold instance weights.
+    The file appears whole or not at all. Only ARFF can hold instance weights. `gap` is
+    what CSV and TSV write for a gap.
     """
     path = check_target(path)
     data = dataset if isinstance(dataset, Dataset) else frames.from_frame(dataset, _name(path))
@@ -161,7 +162,7 @@ def write(dataset: "Dataset | pd.DataFrame", path: PathLike) -> None:
         with draft.open("wb") as file:
             packed = gzip.GzipFile("", "wb", 6, file, mtime=0) if _is_packed(path) else file
             with packed:
-                packed.writelines(piece.encode() for piece in _pieces(data, _ending(path)))
+                packed.writelines(piece.encode() for piece in _pieces(data, _ending(path), gap))
 
 
 def convert(
@@ -208,13 +209,13 @@ def _load(source: Any, options: ReadOptions) -> Dataset:
     return data
 
 
-def _pieces(data: Dataset, ending: str) -> Iterator[str]:
+def _pieces(data: Dataset, ending: str, gap: str) -> Iterator[str]:
     from weka_bridge.files.arff import writer as arff_writer
     from weka_bridge.files.tables import writer as csv_writer
 
     if ending == ".arff":
         return arff_writer.pieces(data)
-    return csv_writer.pieces(data, "\t" if ending == ".tsv" else ",")
+    return csv_writer.pieces(data, "\t" if ending == ".tsv" else ",", gap)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ from weka_bridge.files.lines import row_texts
 _NEEDS_QUOTES = re.compile(r"""[,;|\t\r\n"]|^['\s]|\s$|^NA$""")
 
 
-def pieces(data: Dataset, separator: str) -> Iterator[str]:
+def pieces(data: Dataset, separator: str, gap: str = "") -> Iterator[str]:
     """The file's text: the names, then the rows a batch at a time."""
     yield separator.join(_quote(attribute.name) for attribute in data.attributes) + "\n"
     attributes = tuple(
@@ -21,7 +21,7 @@ def pieces(data: Dataset, separator: str) -> Iterator[str]:
     data = replace(data, attributes=attributes)  # CSV cannot declare a pattern, so dates are ISO
     blank = separator * (len(data.attributes) - 1)
     all_missing = separator.join("?" * len(data.attributes))  # a blank row would be skipped
-    for _, lines in row_texts(data, _quote, "", separator):
+    for _, lines in row_texts(data, _quote, gap, separator):
         yield "\n".join(all_missing if line == blank else line for line in lines) + "\n"
 
 
