@@ -86,7 +86,7 @@ class ILA4(TableClassifier):
         self.budget = budget
 
     def _fit(self, table: Table, target: Target) -> None:
-        vars(self).pop("rules_", None)
+        self.__dict__.pop("rules_", None)
         self.discretizer_ = Discretizer.fit(table, target)
         table = self.discretizer_.transform(table)
         space = ItemSpace(table.levels)

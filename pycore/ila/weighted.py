@@ -92,7 +92,7 @@ class WeightedILA4(TableClassifier):
         self.random_state = random_state
 
     def _fit(self, table: Table, target: Target) -> None:
-        vars(self).pop("rules_", None)
+        self.__dict__.pop("rules_", None)
         order = np.random.default_rng(self.random_state).permutation(len(table))
         rows = np.sort(order[:MAX_SEARCH_ROWS])
         ila = ILA4(budget=self.budget).fit_table(table.take(rows), target.take(rows))

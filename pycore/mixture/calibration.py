@@ -1,7 +1,6 @@
 """From the classes' likelihoods to probabilities that hold on new rows."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from scipy.optimize import minimize
@@ -26,11 +25,13 @@ class Calibration:
     offsets: Floats  # (classes,) a multiple of the log priors
 
     @classmethod
-    def fit(cls, held_out: Floats, truth: Ints, weights: Floats, log_priors: Floats) -> Self:
+    def fit(
+        cls, held_out: Floats, truth: Ints, weights: Floats, log_priors: Floats
+    ) -> "Calibration":
         """`held_out` has log-likelihoods (classes, rows), from fits that left those rows out."""
         rows = np.arange(len(truth))
 
-        def made(x: Floats) -> Self:
+        def made(x: Floats) -> "Calibration":
             return cls(float(np.exp(x[0])), float(np.exp(x[1])), x[2] * log_priors)
 
         def loss(x: Floats) -> float:

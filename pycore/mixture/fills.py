@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from pycore.mixture.em import Completion, Mixture, kept
-from pycore.mixture.regression import Chain, Donors, choose_widths
+from pycore.mixture.regression import Donors, KernelChain, choose_widths
 from pycore.mixture.rows import Rows
 from pycore.schema import Floats, Ints
 
@@ -120,7 +120,7 @@ class LocalFill(Filler):
         if not rows.numeric.gaps.any():
             return super().during(rows)
         donors = self.donors
-        chain = Chain(donors, self.widths, donors.arrange(rows.numbers), donors.rows)
+        chain = KernelChain(donors, self.widths, donors.arrange(rows.numbers), donors.rows)
         by_feature = rows.numbers.T.copy()
         gaps = np.flatnonzero(np.isnan(by_feature))
 
@@ -157,9 +157,9 @@ class LocalFill(Filler):
         return filled
 
 
-def _chain_for_new(donors: Donors, widths: Floats, numbers: Floats, filled: Floats) -> Chain:
+def _chain_for_new(donors: Donors, widths: Floats, numbers: Floats, filled: Floats) -> KernelChain:
     """A chain over `numbers` and then the donors. `filled` serves the features with no width."""
     cells = donors.arrange(numbers)
     cells[: donors.n_complete] = donors.arrange(filled)[: donors.n_complete]
     at = len(numbers) + np.arange(len(donors.rows))
-    return Chain(donors, widths, np.hstack([cells, donors.values]), at)
+    return KernelChain(donors, widths, np.hstack([cells, donors.values]), at)

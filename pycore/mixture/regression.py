@@ -57,7 +57,7 @@ class Donors:
         return arranged[np.argsort(self.order)].T
 
 
-class Chain:
+class KernelChain:
     """Fills the gaps of `cells`, an arranged array whose columns `at` are the donors."""
 
     def __init__(self, donors: Donors, widths: Floats, cells: Floats, at: Ints) -> None:
@@ -91,7 +91,7 @@ def choose_widths(donors: Donors, is_quick: bool) -> Floats:
     """Each feature's kernel width, by leave-one-out; 1 where there is nothing to choose."""
     widths = np.ones(len(donors.order))
     most_held_out = QUICK_HELD_OUT if is_quick else MOST_HELD_OUT
-    chain = Chain(donors, widths, donors.values, np.arange(len(donors.rows)))
+    chain = KernelChain(donors, widths, donors.values, np.arange(len(donors.rows)))
     filled = donors.values.copy()
     whole = np.ones(len(donors.rows), dtype=bool)  # observed on all features so far
     for q in donors.incomplete:

@@ -71,7 +71,8 @@ class StateWriter:
     def _state(self, name: str, value: Any) -> dict[str, Any]:
         if name == "WekaClassifier":
             value.prepare_saving()
-        layout = layout_of(type(value))
+        kind: Any = type(value)
+        layout = layout_of(kind)
         self.versions[name] = layout.version
         return {field: self.encode(item) for field, item in layout.fields_of(value).items()}
 
