@@ -27,14 +27,17 @@ def without_strays(values: Floats, limits: Floats) -> Floats:
 
 
 def _upper_limit(ascending: Floats) -> float:
-    distinct = ascending[np.append(True, ascending[1:] > ascending[:-1])]
-    if len(distinct) < 3:
+    starts = np.flatnonzero(np.append(True, ascending[1:] > ascending[:-1]))
+    distinct = ascending[starts]
+    if len(distinct) < 4:  # such as a rare flag whose gaps were filled with its mean
         return np.inf
     trimmed = max(1, len(distinct) // 20)
     # Among few distinct values, as on a rating scale, the lowest is needed to show the span.
     low, high = float(distinct[trimmed if len(distinct) > 5 else 0]), float(distinct[-1 - trimmed])
     allowed = max(1, MOST_SHARE * len(ascending))
-    for bulks, most in (NEAR, min(FEW, allowed)), (FAR, allowed):
+    # Where most rows share one value, the rare others are what the column has to say.
+    is_flag = 2 * np.diff(starts, append=len(ascending)).max() > len(ascending)
+    for bulks, most in (NEAR, 0 if is_flag else min(FEW, allowed)), (FAR, allowed):
         limit = high + bulks * (high - low)
         if 0 < len(ascending) - ascending.searchsorted(limit, "right") <= most:
             return limit
