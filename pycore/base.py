@@ -144,7 +144,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
             table, target = table.take(usable), target.take(usable)
         self._learn_columns(table)
         self.gap_shares_ = np.isnan(table.values).mean(axis=0)
-        vars(self).pop("threshold_", None)
+        self.__dict__.pop("threshold_", None)
         self.class_name_, self.class_labels_ = target.name, target.labels
         labels = pd.Index(target.labels).to_numpy()
         self.class_order_ = np.argsort(labels)

@@ -15,8 +15,9 @@ def left_out(predictions: Predictions, name: str, cases: Ints, n_cases: int) -> 
     It is exact, except that the areas under curves are taken to be linear in a case's weight.
     """
     size = n_cases + 1  # the last case has no rows
-    parts = {key: np.bincount(cases, terms, size) for key, terms in row_terms(predictions).items()}
-    parts |= _class_parts(predictions, cases, size)
+    parts = _class_parts(predictions, cases, size)
+    for key, terms in row_terms(predictions).items():
+        parts[key] = np.bincount(cases, terms, size).astype(float)
     totals = {key: _all_but_each(part) for key, part in parts.items()}
     for area in ("roc_area", "prc_area"):
         totals[area] = np.full(totals["tp"].shape, np.nan)
