@@ -212,6 +212,8 @@ def test_the_user_has_the_last_word():
     by_site = check(frame, group="site")
     assert by_site.groups.max() == 4 and by_site.ignored == (0, 1, 2)
     assert check(frame, group="site", use="site", as_is=True).ignored == ()
+    crossing = check(frame.assign(site=frame.n % 5), group="site").findings[-1].text
+    assert crossing == "'k' seems to identify a subject too, but --group splits its rows."
     for options, message in (
         ({"group": "y"}, "'y' is the class"),
         ({"use": "n", "ignore": "n"}, "'n' is ignored"),

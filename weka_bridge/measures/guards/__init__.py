@@ -129,6 +129,9 @@ class _Check:
             elif suspect.is_subject and self._lies_within_subjects(j):
                 if suspect.is_code and j in self.plain:
                     self._leave_out(j, "identifier", "also identifies the subjects or their parts")
+            elif suspect.is_subject and suspect.is_code and self.data.options.group is not None:
+                text = f"{name!r} seems to identify a subject too, but --group splits its rows."
+                self.findings.append(Finding("subject", name, text, False))
             elif suspect.is_doubtful or (suspect.is_subject and suspect.is_code):
                 text = (
                     f"{name!r} may identify a subject or a site: it has "
