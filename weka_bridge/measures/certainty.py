@@ -18,8 +18,9 @@ from weka_bridge.measures.scores import TIMES, Run, model_figures
 from weka_bridge.measures.significance import ALPHA
 
 # Each row is tested on a model that the others trained, so rows' errors go together a little.
-# This is the variance which that adds, as a share of the variance among the cases.
-OVERLAP = 0.5
+# This is the variance which that adds on noise, as a share of the variance among the cases: for
+# measures of probabilities, and for those of decisions, which keep 2/pi of a correlation.
+SOFT_OVERLAP, OVERLAP = 0.8, 0.5
 MAX_CASES = 5_000  # more are dealt into this many lots, which moves an interval's width by 1%
 DRAWS = 10_000
 
@@ -153,7 +154,8 @@ def _from_cases(runs: Sequence[Run], measure: Measure) -> Estimate:
 
     first = runs[0][0][0]
     share_tested = len(numbered[0]) / (first.n_train + len(first.rows))
-    overlap = np.sqrt(OVERLAP * share_tested / len(runs)) * np.concatenate(spreads)
+    added = SOFT_OVERLAP if name in _UNBOUNDED or name.endswith("_area") else OVERLAP
+    overlap = np.sqrt(added * share_tested / len(runs)) * np.concatenate(spreads)
     spread = np.concatenate([np.mean(spreads, axis=0), overlap])
     scale = np.mean(totals) / 100 if measure.name in _COUNTS else 1.0
     low, high = _bounds(name)
