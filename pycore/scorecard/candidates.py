@@ -13,7 +13,7 @@ from scipy.sparse import csc_array
 
 from pycore.schema import Bools, Floats, Ints
 from pycore.scorecard.bins import Bins
-from pycore.scorecard.regression import Regression
+from pycore.scorecard.logit import Logit
 
 RIDGE = 0.15  # on what a line gives from one end to the other, in log odds
 GAP_RIDGE = 2.0  # on how far a gap is from the column's average
@@ -70,7 +70,7 @@ class Candidates:
             self.ladders[j, :m, :m] = np.minimum(values, values[:, None]) - np.minimum(values, 0)
             self.spans[j, :m, :m] = abs(values - values[:, None]).clip(1e-100)
 
-    def ranked(self, fit: Regression, terms: Sequence[Term]) -> Iterator[tuple[float, Term]]:
+    def ranked(self, fit: Logit, terms: Sequence[Term]) -> Iterator[tuple[float, Term]]:
         """Each column's best new term, with its gain less its cost, from the best down."""
         (n, width, _), outputs = self.ladders.shape, len(fit.chances)
         used, is_new = np.zeros((n, width), bool), np.ones(n, bool)
@@ -116,7 +116,7 @@ class Candidates:
         return order, ladders
 
     def _gains(
-        self, fit: Regression, ladders: Floats, slopes: Floats, overlaps: Floats, adds_gap: Bools
+        self, fit: Logit, ladders: Floats, slopes: Floats, overlaps: Floats, adds_gap: Bools
     ) -> tuple[Floats, Floats]:
         """What each column's gap gains, and then each pair of its rungs."""
         shared = ladders @ overlaps

@@ -11,8 +11,8 @@ from pycore.options import SEED, OptionRule, OptionRules, whole
 from pycore.schema import Column, Floats, Table, Target
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.card import Card
+from pycore.scorecard.logit import Lesson
 from pycore.scorecard.points import to_card
-from pycore.scorecard.regression import Lesson
 from pycore.scorecard.search import find_draft
 from pycore.scorecard.wording import Wording
 from pycore.stored import Stored

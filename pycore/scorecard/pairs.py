@@ -7,7 +7,7 @@ import numpy as np
 
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.card import Question
-from pycore.scorecard.regression import Regression
+from pycore.scorecard.logit import Logit
 
 PAIRS = 12
 SPLITS = (0.25, 0.5, 0.75)  # the quantiles at which a number is tried
@@ -15,7 +15,7 @@ LEAST_SHARE = 0.08  # of the rows, on each side of a question
 OPPOSITES = {">=": "<", "in": "not in"}
 
 
-def paired_bins(bins: Sequence[Bins], fit: Regression) -> Iterator[Bins]:
+def paired_bins(bins: Sequence[Bins], fit: Logit) -> Iterator[Bins]:
     """Each column of the most promising pairs, given each answer to a question on the other."""
     asked = [(of, question) for of in bins for question in _questions(of)]
     if not asked:

@@ -15,7 +15,7 @@ from pycore.schema import Floats, Ints
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.candidates import Term
 from pycore.scorecard.card import Card, Line
-from pycore.scorecard.regression import Regression
+from pycore.scorecard.logit import Logit
 from pycore.scorecard.rounding import DAY, decimals, exact, roundest
 from pycore.scorecard.search import Draft
 
@@ -83,26 +83,26 @@ def _whole(points: Floats) -> tuple[int, ...]:
     return tuple(round(x) for x in (points - (points.min() if len(points) > 1 else 0)).tolist())
 
 
-def _mean_times(line: Line, cells: Floats, fit: Regression) -> float:
+def _mean_times(line: Line, cells: Floats, fit: Logit) -> float:
     known = ~np.isnan(cells)
     return float(np.average(line.times(cells[known]), weights=fit.lesson.weights[known]))
 
 
-def _settle(fit: Regression, k: int, scores: Floats) -> Regression:
+def _settle(fit: Logit, k: int, scores: Floats) -> Logit:
     features, ridge = np.delete(fit.features, k, 0), np.delete(fit.ridge, k)
     coefficients = np.delete(fit.coefficients, k, 1)
-    return Regression(fit.lesson, features, ridge, coefficients, fit.offsets + scores).solved()
+    return Logit(fit.lesson, features, ridge, coefficients, fit.offsets + scores).solved()
 
 
-def _start(scores: Floats, fit: Regression, unit: float) -> tuple[int, ...]:
+def _start(scores: Floats, fit: Logit, unit: float) -> tuple[int, ...]:
     middle = scores.mean(axis=1, keepdims=True)
-    constant = Regression(
+    constant = Logit(
         fit.lesson, fit.features[:1], fit.ridge[:1], fit.coefficients[:, :1], scores - middle
     )
     return _whole((constant.solved().coefficients - middle)[:, 0] / unit)
 
 
-def _line(term: Term, points: Floats, fit: Regression, bins: Bins) -> Line:
+def _line(term: Term, points: Floats, fit: Logit, bins: Bins) -> Line:
     """The term in whole points."""
     is_down = bins.cuts is not None and _counts_down(points, bins)
     points = -points if is_down else points
@@ -192,7 +192,7 @@ def _regrouped(lines: list[Line], cells: Floats) -> list[Line]:
     return min(map(without, groups), key=lambda lines: sum(sum(x.points) for x in lines))
 
 
-def _with_gap(lines: list[Line], extra: Floats, bins: Bins, fit: Regression) -> list[Line]:
+def _with_gap(lines: list[Line], extra: Floats, bins: Bins, fit: Logit) -> list[Line]:
     """The lines on one set of bins. A gap scores their average, and `extra` points."""
     lines = sorted(lines, key=lambda line: min(line.marks))
     if lines and bins.cuts is None and not bins.given:

@@ -9,8 +9,8 @@ import numpy as np
 from pycore.schema import Floats
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.candidates import COLUMN_COST, GAP_RIDGE, LINE_COST, RIDGE, Candidates, Term
+from pycore.scorecard.logit import Lesson, Logit
 from pycore.scorecard.pairs import paired_bins
-from pycore.scorecard.regression import Lesson, Regression
 
 MAX_CORRELATION = 0.9  # between two lines: closer ones repeat or cancel each other
 SWAP_GAIN = 0.2  # that a swap must bring
@@ -24,7 +24,7 @@ class Draft(NamedTuple):
     bins: list[Bins]
     terms: list[Term]
     names: list[Any]  # of the fit's features: None for the constant, a term, or a gap's place
-    fit: Regression
+    fit: Logit
 
     def coefficients(self) -> dict[Any, Floats]:
         return dict(zip(self.names, self.fit.coefficients.T, strict=True))
@@ -39,15 +39,15 @@ class Draft(NamedTuple):
 def find_draft(bins: Sequence[Bins], lesson: Lesson, max_lines: int) -> Draft:
     """Lines on one column come first. What they leave unexplained suggests the pairs."""
     ones, zeros = np.ones((1, len(lesson.weights))), np.zeros((len(lesson.chances), 1))
-    empty = Draft([], [], [None], Regression(lesson, ones, np.full(1, 0.01), zeros).solved())
+    empty = Draft([], [], [None], Logit(lesson, ones, np.full(1, 0.01), zeros).solved())
     bins = _best(bins, empty.fit, MAX_COLUMNS)
-    draft = Search(bins, lesson).grow(empty, max_lines)
+    draft = CardSearch(bins, lesson).grow(empty, max_lines)
     pairs = _best(list(paired_bins(bins, draft.fit)), draft.fit, MAX_PAIRED)
-    search = Search([*bins, *pairs], lesson)
+    search = CardSearch([*bins, *pairs], lesson)
     return search.grow(search.swap(draft), max_lines)
 
 
-def _best(bins: Sequence[Bins], fit: Regression, limit: int) -> list[Bins]:
+def _best(bins: Sequence[Bins], fit: Logit, limit: int) -> list[Bins]:
     """Those that would add most to the fit, in the order given."""
     gains = np.zeros(len(bins))
     for first in range(0, len(bins) if len(bins) > limit else 0, MAX_COLUMNS):
@@ -57,7 +57,7 @@ def _best(bins: Sequence[Bins], fit: Regression, limit: int) -> list[Bins]:
     return [bins[k] for k in np.sort(np.argsort(-gains, kind="stable")[:limit])]
 
 
-class Search:
+class CardSearch:
     def __init__(self, bins: list[Bins], lesson: Lesson) -> None:
         self.bins, self.candidates = bins, Candidates(bins, lesson.weights)
 
@@ -102,7 +102,7 @@ class Search:
         known = near.coefficients()
         start = np.array([known.get(name, 0 * known[None]) for name in features]).T
         rows, ridge = map(np.array, zip(*features.values(), strict=True))
-        fit = Regression(near.fit.lesson, rows, ridge, start).solved()
+        fit = Logit(near.fit.lesson, rows, ridge, start).solved()
         return Draft(self.bins, terms, list(features), fit)
 
     def _cancels(self, draft: Draft) -> bool:

@@ -15,8 +15,8 @@ from pycore.scorecard.card import COMPARISONS, Card, Line, Question
 from pycore.scorecard.rounding import DAY, exact
 
 WIDTH = 79
-THRESHOLDS = {">=": "{} or more", "<=": "{} or less", "<": "under {}"}
-DATE_THRESHOLDS = {">=": "{} or later", "<=": "{} or earlier", "<": "before {}"}
+THRESHOLDS = {">=": "at least {}", "<=": "at most {}", "<": "under {}"}
+DATE_THRESHOLDS = {">=": "on or after {}", "<=": "on or before {}", "<": "before {}"}
 
 
 @dataclass(frozen=True)

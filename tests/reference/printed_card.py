@@ -2,11 +2,14 @@
 
 import ast
 import math
+import operator
 import re
 from fractions import Fraction
 
 import pandas as pd
 
+WAYS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt}
+WAYS |= {"on or after": operator.ge, "on or before": operator.le, "before": operator.lt}
 LABEL = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|(?:(?!, | or ).)+"""
 
 
@@ -40,18 +43,15 @@ def times(when, value):
     if labels := re.fullmatch("is (not )?(.*)", when):
         named = map(unquoted, re.findall(f"({LABEL})(?:, | or |$)", labels[2]))
         return (str(value) in named) != bool(labels[1])
-    if bound := re.fullmatch(r"(?:under|before) (\S+)", when):
-        return amount(value) < amount(bound[1])
-    mark, way = when.split(" or ")
-    difference = amount(value) - amount(mark)
-    return difference >= 0 if way in ("more", "later") else difference <= 0
+    way, mark = when.rsplit(" ", 1)
+    return WAYS[way](amount(value), amount(mark))
 
 
 def count(name, when, row):
     """How often a line counts for a row, or None if a value that it needs is missing."""
     asked = [(name, when)]
     if paired := re.fullmatch("(.*); only if (.*?) is (.*)", when):
-        is_label = not re.search(r"^(under|before) | or (more|later)$", paired[3])
+        is_label = not paired[3].startswith(tuple(WAYS))
         asked = [(name, paired[1]), (paired[2], "is " * is_label + paired[3])]
     if any(pd.isna(row[column]) for column, _ in asked):
         return None

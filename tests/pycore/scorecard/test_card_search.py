@@ -10,7 +10,7 @@ from scipy.optimize import minimize
 
 from pycore.scorecard import candidates, pairs
 from pycore.scorecard.bins import Bins
-from pycore.scorecard.regression import Lesson, Regression
+from pycore.scorecard.logit import Lesson, Logit
 from pycore.scorecard.rounding import roundest
 from pycore.scorecard.search import find_draft
 from pycore.validation import to_table
@@ -48,7 +48,7 @@ def test_newtons_method_reaches_the_optimum(n_classes):
         return flat @ flat / 2 - weights @ (chances * logs).sum(axis=0)
 
     lesson = Lesson(chances[-outputs:], weights)
-    fit = Regression(lesson, features, ridge, np.zeros((outputs, 4))).solved()
+    fit = Logit(lesson, features, ridge, np.zeros((outputs, 4))).solved()
     assert fit.loss == pytest.approx(loss(fit.coefficients.ravel()))
     assert fit.loss < minimize(loss, np.zeros(4 * outputs)).fun + 0.05
 

@@ -60,10 +60,10 @@ def test_it_finds_the_lines_that_made_the_data():
     for line in (
         r"age +for each full \d+ above [345]\d, up to [78]\d ",
         r"ph +for each full 0\.\d+ below 7\.\d+, down to 7",
-        r"=dose +(0\.7 or more|for each full 0\.1 above 0\.[456],) ",
+        r"=dose +(at least 0\.7|for each full 0\.1 above 0\.[456],) ",
         r"ward +is 'not known', 'missing' or </script><b> ",
         r"seen +for each full \d+ days after 20",
-        r"(weight .*; only if sex is m|sex +is m; only if weight is \d+ or more) ",
+        r"(weight .*; only if sex is m|sex +is m; only if weight is at least \d+) ",
         r"scan +is missing ",
     ):
         assert re.search(f"^{line}", text, re.M), text

@@ -33,7 +33,7 @@ class Lesson:
 
 
 @dataclass(eq=False)
-class Regression:
+class Logit:
     """Coefficients, with their penalised loss and its derivatives."""
 
     lesson: Lesson
@@ -61,7 +61,7 @@ class Regression:
         blocks = [(self.features * h) @ self.features.T for h in self.curvatures]
         return np.linalg.inv(blocks + np.diag(self.ridge))
 
-    def solved(self) -> "Regression":
+    def solved(self) -> "Logit":
         fit = self
         for _ in range(MAX_STEPS):
             slope = fit.residuals @ fit.features.T - fit.ridge * fit.coefficients
