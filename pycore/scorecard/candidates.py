@@ -64,7 +64,7 @@ class Candidates:
         self.spans = np.ones(self.costs.shape)
         self.ladders = np.zeros((n, width, width))
         self.ladders[:, -1, -1] = 1
-        for j in np.flatnonzero(~self.nominal & (self.sizes > 1)):
+        for j in np.flatnonzero(~self.nominal & (self.sizes > 1)).tolist():
             m, values = self.sizes[j], bins[j].values / abs(bins[j].values).max()
             values = values - values[m // 2]  # so that an outlier's size drowns no other rung
             self.ladders[j, :m, :m] = np.minimum(values, values[:, None]) - np.minimum(values, 0)

@@ -47,11 +47,11 @@ def _questions(bins: Bins) -> list[Question]:
     shares = counts / max(counts.sum(), 1)
     if bins.cuts is None:
         test, marks, shares = "in", bins.values, shares[: len(bins.values)]
-        chosen = np.arange(len(marks) - (len(marks) == 2))
+        chosen = set(range(len(marks) - (len(marks) == 2)))
     else:
         test, marks, shares = ">=", bins.cuts, shares.cumsum()[:-1]
-        chosen = np.unique(abs(shares[:, None] - SPLITS).argmin(axis=0)) if len(marks) else []
-    even = [k for k in chosen if LEAST_SHARE < shares[k] < 1 - LEAST_SHARE]
+        chosen = {int(abs(shares - split).argmin()) for split in SPLITS if len(marks)}
+    even = [k for k in sorted(chosen) if LEAST_SHARE < shares[k] < 1 - LEAST_SHARE]
     return [Question(bins.column, test, (float(marks[k]),)) for k in even]
 
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -58,7 +59,7 @@ def _plain(value: Any) -> Any:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-FORMATS = {
+FORMATS: dict[str, Callable[[Any, int | None], str]] = {
     "text": as_text,
     "csv": as_csv,
     "json": as_json,
