@@ -134,6 +134,8 @@ class Wording:
         else:
             exactly = f"weight = 100 / 2^(behind / {card.doubling})"
         notes = [f"Exactly, and beyond the table: {exactly}."]
+        if not card.lines:
+            notes.insert(0, "No column says enough to earn a line, so all rows score the same.")
         if self.threshold:
             notes.insert(0, self._decision(*self.threshold))
         if card.is_binary and any(line.given for line in card.lines):

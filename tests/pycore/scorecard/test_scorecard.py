@@ -177,6 +177,8 @@ def test_awkward_tables(case):
     np.testing.assert_allclose(chances.sum(axis=1), 1)
     assert not chances[:, ~np.isin(model.classes_, y)].any()
     assert model.describe() and len(model.explain(X[:1])) == 1
+    if case in ("no columns", "constant"):
+        assert "No column says enough to earn a line" in model.describe()
     if case == "only the gaps vary":
         assert model.score(X, y) == 1
 
