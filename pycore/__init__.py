@@ -24,6 +24,7 @@ _HOMES = {
     "Scorecard": "scorecard",
     "BoostedTrees": "trees",
     "Forest": "trees",
+    "Tuned": "tuned",
     "Treated": "impute",
     "Delete": "impute",
     "MCV": "impute",

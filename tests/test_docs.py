@@ -13,17 +13,17 @@ every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 @every_page
 def test_examples_run(page, cli, tmp_path, monkeypatch):
-    """A toml block is saved under the name in its first line's comment."""
+    """A block whose first line is a comment with a file's name is saved under that name."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("WEKA_HOME", str(tmp_path / "wekafiles"))
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
     names = {"__name__": "example"}
     for language, code in blocks:
         assert language in ("python", "sh", "toml", "text"), code
-        if language == "python":
-            exec(compile(code, page.name, "exec"), names)
-        elif language == "toml":
+        if language == "toml" or re.match(r"# \w+\.py\n", code):
             (tmp_path / code.split()[1]).write_text(code)
+        elif language == "python":
+            exec(compile(code, page.name, "exec"), names)
         elif language == "sh":
             for line in re.findall(
                 r"^(?:uv run )?weka-bridge (.*)", code.replace("\\\n", ""), re.M

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from pycore.foreign import as_table_classifier
+from pycore.impute.treated import untreated
 from weka_bridge.catalogue.learner import Learner, resolve_learners
 from weka_bridge.dataset import Dataset
 from weka_bridge.files import read
@@ -39,7 +40,7 @@ def train(learner: Any, data: Any, output: PathLike, **reading: Any) -> str:
         check_output(saving.rows_beside(path), [dataset.path])
     model, heading = fit_on_all(chosen, dataset)
     if for_weka:
-        saving.write_for_file(model.model_, dataset.with_gaps(), path)
+        saving.write_for_file(untreated(model).model_, dataset.with_gaps(), path)
     else:
         write_model(SavedModel(model, dataset), path)
     note(*model.notes())

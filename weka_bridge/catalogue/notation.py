@@ -26,9 +26,7 @@ def make_learner(spec: str, folder: Path = HERE) -> Any:
     `MODULE:CLASS` imports the module, from `folder` if it lies there, and so runs its code.
     """
     if candidates := alternatives(spec):
-        from pycore.tuned import Tuned
-
-        return Tuned({key: make_learner(text, folder) for key, text in candidates.items()})
+        return pycore.Tuned({key: make_learner(text, folder) for key, text in candidates.items()})
     *treatments, learner = _parts(spec)
     name, options = name_and_options(learner)
     if is_weka(name):

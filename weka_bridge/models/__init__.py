@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from pycore.base import TableEstimator
+from pycore.impute.treated import untreated
 from pycore.schema import Column
 from weka_bridge import __version__
+from weka_bridge.catalogue.learner import Learner
 from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.dataset import Attribute, Dataset, Kind
 from weka_bridge.errors import InputError, UsageError
@@ -48,7 +50,7 @@ def save(estimator: Any, path: PathLike) -> None:
     if is_wekas_own_file(estimator, path):
         from weka_bridge.jvm.saving import write_weka_model
 
-        write_weka_model(estimator.model_, estimator.header_, path)
+        write_weka_model(untreated(estimator).model_, untreated(estimator).header_, path)
     else:
         write_model(SavedModel(estimator), path)
 
@@ -56,9 +58,9 @@ def save(estimator: Any, path: PathLike) -> None:
 def is_wekas_own_file(estimator: Any, path: PathLike) -> bool:
     """Whether this estimator, under this name, becomes a .model for Weka to open."""
     ending = Path(path).suffix.lower()
-    if is_weka(estimator):
+    if all(map(is_weka, getattr(estimator, "candidates", {"": estimator}).values())):
         return ending != ".wbm"
-    if ending == ".model" and any(map(is_weka, estimator.get_params().values())):
+    if ending == ".model" and Learner("", estimator).uses_weka:
         raise UsageError(
             "Weka's own .model cannot hold a treatment or a Python learner. Name the file "
             "NAME.wbm, or use Weka's FilteredClassifier."

@@ -74,6 +74,7 @@ CLASSES = {
     "trees.Trees": "pycore.trees.arrays.Trees",
     "BoostedTrees": "pycore.trees.boosted.BoostedTrees",
     "Forest": "pycore.trees.forest.Forest",
+    "Tuned": "pycore.tuned.Tuned",
     "VDT": "pycore.vdt.classifier.VDT",
     "MGEI": "pycore.vdt.mgei.MGEI",
     "vdt.GapVote": "pycore.vdt.gap_vote.GapVote",

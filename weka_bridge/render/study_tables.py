@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from weka_bridge.measures.measures import MEASURES, Measure
+from weka_bridge.measures.scores import TUNING_CHOSE
 from weka_bridge.measures.standings import Standing
 from weka_bridge.render.comparison import number
 from weka_bridge.render.names import amount, counted, distinct, learner_name, quoted, span, spoken
@@ -286,9 +287,11 @@ def failures_grid(results: Results) -> Grid:
 def learner_notes(results: Results) -> list[str]:
     """Each distinct note once, with the data sets that it concerns."""
     places: dict[tuple[str, str], dict[str, None]] = {}
-    for (d, _, n), cell in results.cells.items():
+    rows = results.row_names()
+    for (d, c, n), cell in results.cells.items():
         for text in cell.notes:
-            places.setdefault((results.learners[n], text), {})[results.datasets[d]] = None
+            place = rows[d, c] if text.startswith(TUNING_CHOSE) else results.datasets[d]
+            places.setdefault((results.learners[n], text), {})[place] = None
     return [f"{name} on {', '.join(sets)}: {text}" for (name, text), sets in places.items()]
 
 

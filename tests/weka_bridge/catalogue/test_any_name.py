@@ -177,3 +177,32 @@ def test_a_booster_learns_from_labels_and_gaps_and_leaves_nothing(
     assert not list(tmp_path.iterdir()) and capfd.readouterr() == ("", "")
     with pytest.raises(UsageError, match="n_estimators"):
         make_learner(f"{name} n_estimator=30")
+
+
+@pytest.mark.parametrize("spec", ["knn n_neighbors={100,5}", "j48 -M {70,2}"])
+def test_a_tuned_learner_is_saved_as_what_was_chosen(spec, tmp_path):
+    chosen = spec.replace("{100,5}", "5").replace("{70,2}", "2")
+    for name, learner in (("tuned.wbm", spec), ("chosen.wbm", chosen)):
+        weka_bridge.train(learner, "iris", tmp_path / name)
+    tuned, plain = (weka_bridge.predict(tmp_path / x, "iris") for x in ("tuned.wbm", "chosen.wbm"))
+    pd.testing.assert_frame_equal(tuned, plain)
+
+
+def test_tuned_rules_and_wekas_own_file(tmp_path, cli):
+    assert "Tuning chose -N 2" in cli("rules", "jrip -N {70,2}", "-t", "iris").err
+    done = cli("train", "j48 -M {70,2}", "-t", "iris", "-o", tmp_path / "tuned.model")
+    assert "Tuning chose -M 2" in done.err and "weka.classifiers.trees.J48 -l" in done.err
+    assert (tmp_path / "tuned.model").read_bytes().startswith(b"\xac\xed")
+
+
+def test_dask_workers_need_no_copy_of_the_code(mine):
+    distributed = pytest.importorskip("distributed")
+    study = mine / "study.toml"
+    study.write_text(study.read_text() + "[missing]\nrates = [0.2]\n")
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with distributed.LocalCluster(n_workers=1, threads_per_worker=1, **local) as cluster:
+        sent = weka_bridge.batch(study, mine / "a", scheduler=cluster.scheduler_address)
+    here = weka_bridge.batch(study, mine / "b", exports=False)
+    assert not sent.failures and sent.means("fill_error")[0, 0, 1] > 0
+    for measure in ("mae", "fill_error"):
+        np.testing.assert_array_equal(sent.means(measure), here.means(measure))
