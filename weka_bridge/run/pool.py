@@ -62,7 +62,7 @@ def run_locally(
             if job.learner not in loaded:
                 loaded.add(job.learner)
                 job.learner.load()  # here: threads that import one library at once can deadlock
-                at_the_end.enter_context(one_thread("blas"))
+                at_the_end.enter_context(one_thread())
             pool.waiting.put((tag, job))
             pending += 1
             is_small = job.train.values.size < SMALL_JOB_CELLS and not time_limit

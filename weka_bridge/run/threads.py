@@ -14,7 +14,8 @@ ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "
 def one_thread(*kinds: Literal["blas", "openmp"]) -> AbstractContextManager[object]:
     """Hold the libraries that are loaded to one thread, and give the limits back on leaving.
 
-    OpenMP's limit is each thread's own. BLAS has one for all, which the calling thread must set.
+    OpenMP's limit is each thread's own, except on Windows. There, as with BLAS, one limit holds
+    for all, so the thread that starts the others must set it.
     """
     loaded = _libraries(len(sys.modules))
     return loaded.select(user_api=list(kinds or ("blas", "openmp"))).limit(limits=1)

@@ -26,6 +26,9 @@ class Sleeper(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         time.sleep(600)
 
+    def predict(self, X):
+        raise NotImplementedError
+
 
 def test_the_main_job(cli):
     done = cli("compare", "vote", "--format", "json")

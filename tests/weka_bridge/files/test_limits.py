@@ -28,7 +28,7 @@ def test_each_limit_holds_in_each_format(tmp_path, monkeypatch, ending, limit, m
 
 def test_a_long_line_is_named(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 30)
-    (tmp_path / "x.arff").write_text(HEADER + "1" * 28 + ",p\n" + "1" * 29 + ",p\n")
+    (tmp_path / "x.arff").write_text(HEADER + "1" * 28 + ",p\n" + "1" * 29 + ",p\n", newline="")
     with pytest.raises(InputError, match="line 6: longer than the limit"):
         read(tmp_path / "x.arff")
 

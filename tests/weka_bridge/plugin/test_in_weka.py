@@ -196,7 +196,7 @@ def test_wekas_conformance_check_passes(name):
         check.doTests()
     finally:
         system.setOut(usual)
-    results = dict(re.findall(r"^(.*)\.\.\.(.*)$", str(text), re.MULTILINE))
+    results = dict(re.findall(r"^(.*)\.\.\.(.*?)\r?$", str(text), re.MULTILINE))
     expected = dict.fromkeys(results, "yes")
     expected |= {"updateable classifier": "no", "multi-instance classifier": "no"}
     unsupported = r"relational|(numeric|date|string) class"

@@ -1,7 +1,6 @@
 """Whatever befalls a study, running it again gives the figures of an unbroken run."""
 
 import os
-import resource
 import signal
 import sqlite3
 import subprocess
@@ -106,7 +105,7 @@ def test_dask_gives_the_same_figures_though_a_worker_is_killed(study, unbroken, 
 
         def kill_midway(done, total):
             if done == total // 3:
-                os.kill(victim, signal.SIGKILL)
+                os.kill(victim, getattr(signal, "SIGKILL", signal.SIGTERM))
 
         results = weka_bridge.batch(
             study,
@@ -147,6 +146,8 @@ def test_interrupted_killed_and_resumed(study, unbroken, tmp_path, cli):
 
 
 def test_a_full_disk_is_explained_and_loses_nothing(study, unbroken, tmp_path):
+    resource = pytest.importorskip("resource")  # Windows has none
+
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (600_000, 600_000))
 
