@@ -4,9 +4,9 @@ from itertools import chain
 
 import numpy as np
 
-from pycore.ensemble import boosting
 from pycore.ensemble.additive import fit_additive, fit_plain
 from pycore.ensemble.bagged import fit_bagged
+from pycore.ensemble.boosting import fit_boosting
 from pycore.ensemble.filled import Basis, Filled
 from pycore.ensemble.forest import GapForest, fit_forest, grow_parts
 from pycore.ensemble.mixtures import MixtureEnsemble, fit_gaussian_members
@@ -17,6 +17,7 @@ from pycore.schema import Floats, Ints
 from pycore.trees.arrays import Trees
 
 MEDIUM_ROWS = 500  # from here on, boosting and networks earn their time
+BOOSTED_CLASSES, CLASS_ROWS = 30, 100  # at most and at least: each class slows boosting
 LARGE_ROWS = 2500  # from here on, the members that remember rows must show that they do
 ROWS_PER_TERM = 10  # that a plain regression needs
 FOCUS = 0.6
@@ -48,17 +49,17 @@ class Blend(MixtureEnsemble):
     """
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
-        filled = Filled.of(sample)
+        filled, n_classes = Filled.of(sample), sample.weighed.shape[1]
         basis = Basis.fit(sample, filled)
         terms = basis.expand(sample.features, filled.vectors)
         members = fit_gaussian_members(sample)
         members["additive model"] = fit_additive(sample, basis, terms)
         if len(sample) >= MEDIUM_ROWS:
             members["networks"] = fit_networks(sample, basis, terms, rng)
-            if filled.vectors.size and sample.weighed.shape[1] <= boosting.MAX_CLASSES:
-                members["boosted trees"] = boosting.fit_boosting(sample, filled, rng)
+            if filled.vectors.size and n_classes <= min(BOOSTED_CLASSES, len(sample) / CLASS_ROWS):
+                members["boosted trees"] = fit_boosting(sample, filled, rng)
 
-        n_terms = filled.vectors.shape[1] * (sample.weighed.shape[1] - 1)
+        n_terms = filled.vectors.shape[1] * (n_classes - 1)
         if sample.features.numbers.size and len(sample) >= ROWS_PER_TERM * n_terms:
             plain = fit_plain(sample, filled)
             if _would_gain(members, sample, np.arange(sample.n_judged), plain.held_out):

@@ -14,7 +14,6 @@ from pycore.ensemble.filled import Filled, GaussianFill
 from pycore.ensemble.pooling import Fitted, Sample, chances
 from pycore.schema import Bools, Floats, Ints
 
-MAX_CLASSES = 30  # a leaf has a value for each
 MAX_ROUNDS = 400
 RATE = 0.1  # at up to 4,000 rows; with more it is higher, to need fewer rounds
 PATIENCE = 15  # rounds without a gain

@@ -201,6 +201,7 @@ def test_no_row_is_scored_by_a_fit_that_saw_it(rng, max_rows):
 def test_no_member_looks_good_on_wide_noise(rng, monkeypatch):
     """Choosing columns outside the folds would make random classes seem predictable."""
     monkeypatch.setattr(blend, "MEDIUM_ROWS", 0)
+    monkeypatch.setattr(blend, "CLASS_ROWS", 1)
     y = np.arange(120) % 2
     fitted = Blend()._fit_members(sample_of(rng.normal(size=(120, 300)), y), rng)
     right = {n: (s.argmax(axis=1) == y).mean() for n, (_, s) in fitted.items()}
