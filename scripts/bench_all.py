@@ -19,15 +19,16 @@ from processes import Command, measure, ours, print_table, weka
 
 import pycore
 import weka_bridge
+from weka_bridge.catalogue import registry
 from weka_bridge.catalogue.registry import LEARNERS, TREATMENTS
 from weka_bridge.jvm.names import SHORT_NAMES
 
-CLUSTERERS = ("LGREM", "MEM", "GREM", "MENEM", "NNEM")
+CLUSTERERS = [name for name in registry.CLUSTERERS.values() if "." not in name]
 PEERS = {
     **dict.fromkeys(("ila4", "ila", "ila4-weighted"), "jrip"),
     **dict.fromkeys(("vdt", "mgei"), "KNNImputer + 3-NN"),
-    **dict.fromkeys(("blend", "mixture-ensemble", "lgrem"), "randomforest"),
-    "knn": "weka.classifiers.lazy.IBk -K 3",
+    **dict.fromkeys(("blend", "mixture-ensemble", "lgrem", "scorecard"), "randomforest"),
+    "knn": "ibk -K 3",
     "hgb": "HistGradientBoostingClassifier",
     "sk-forest": "RandomForestClassifier",
     **dict.fromkeys(("mi+", "indicator+"), "SimpleImputer"),
@@ -112,7 +113,7 @@ def estimators(rows: int) -> Iterator[tuple[str, Callable[[], Any], str, Callabl
         yield (
             name,
             timer(name),
-            peer.removeprefix("weka.classifiers.lazy."),
+            peer,
             timer(peer) if peer else None,
         )
 
@@ -120,6 +121,7 @@ def estimators(rows: int) -> Iterator[tuple[str, Callable[[], Any], str, Callabl
 def commands(rows: int, folder: Path) -> Iterator[tuple[str, Any, str, Any]]:
     data, csv, out = folder / "data.arff", folder / "data.csv", folder / "out.arff"
     model, wekas, study = folder / "ila4.wbm", folder / "jrip.model", folder / "study.toml"
+    blend = folder / "blend.wbm"
     for path in (data, csv):
         weka_bridge.write(generate(rows), path)
     study.write_text(
@@ -184,6 +186,12 @@ def commands(rows: int, folder: Path) -> Iterator[tuple[str, Any, str, Any]]:
             "EM",
             [weka("weka.clusterers.EM", "-t", data, "-c", "last", "-N", 3)],
         ),
+        ("impute --multiple 5", ours("impute", data, "--multiple", 5, "-o", out), "", []),
+        ("rules scorecard", ours("rules", "scorecard", "-t", data), "", []),
+        ("train blend", ours("train", "blend", "-t", data, "-o", blend), "", []),
+        ("predict, blend", ours("predict", blend, data), "", []),
+        ("predict --explain, blend", ours("predict", blend, data, "--explain"), "", []),
+        ("compare -l ila4 -o", ours("compare", data, "-l", "ila4", "-o", f"{results}-one"), "", []),
         ("batch", ours("batch", study, "-o", results), "", []),
         ("report", ours("report", results), "", []),
     ]
@@ -240,7 +248,9 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as scratch:
         if args.only in (None, "commands"):
-            measure(ours("compare", "labor"))  # compiles, if need be
+            (warm := Path(scratch, "warm")).mkdir()
+            for _, run, *_ in commands(100, warm):  # compiles, if need be
+                run()
             table("Command", sizes, lambda rows: commands(rows, Path(scratch)))
         if args.only in (None, "estimators"):
             table("Estimator", sizes, estimators)
