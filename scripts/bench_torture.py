@@ -3,7 +3,7 @@
     python scripts/bench_torture.py [CASE]... [--seed N]
 
 Each learner trains once, and is tested on 2,000 new rows. The blend's settings were chosen with
-seed 0. The exit status is 1 if any case is listed.
+seeds 0 and 1. The exit status is 1 if any case is listed.
 """
 
 import argparse
@@ -164,7 +164,7 @@ def accuracy(learner, case, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("cases", nargs="*", metavar="CASE", help="by default, all")
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     args = parser.parse_args()
     rows, behind = [], []
     for case in args.cases or CASES:

@@ -7,9 +7,10 @@ hard to overfit.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtri
 
 from pycore.ensemble._kernels import Bytes, Singles, grow_symmetric, step_leaves
-from pycore.ensemble.features import Features, Reals
+from pycore.ensemble.features import Features, Reals, common_gaps
 from pycore.ensemble.filled import Filled, GaussianFill
 from pycore.ensemble.pooling import Fitted, Sample, chances
 from pycore.schema import Bools, Floats, Ints
@@ -20,6 +21,7 @@ PATIENCE = 15  # rounds without a gain
 PENALTY = np.float32(5)  # L2, on a leaf's value
 ROW_SHARE, MAX_SEARCH_ROWS = 0.6, 10_000  # for one tree's questions; its values come from all
 TRIES = 1.7  # columns at each level, times the root of their number
+DRAWS = 7  # of a gap that training hardly had; the trees take them in turn
 BLOCK = 64  # trees walked at a time
 
 
@@ -30,9 +32,10 @@ class Binning:
     filler: GaussianFill
     kept_gaps: Bools  # (width,)
     cuts: list[Floats]
+    draws: Floats  # (DRAWS, width): how far from its fill a gap may lie; 0 if training had many
 
     @classmethod
-    def fit(cls, sample: Sample, filled: Filled) -> "Binning":
+    def fit(cls, sample: Sample, filled: Filled, rng: np.random.Generator) -> "Binning":
         encoder, n_bins = sample.features.encoder, int(np.clip(len(sample) ** 0.5 / 2, 24, 250))
         kept_gaps = np.isin(encoder.sources(), encoder.gappy[sample.informative])
         cuts = []
@@ -44,11 +47,21 @@ class Binning:
                 quantiles = known[np.arange(1, n_bins) * len(known) // n_bins]
                 below = np.unique(values.searchsorted(quantiles).clip(max=len(values) - 2))
             cuts.append((values[below] + values[below + 1]) / 2)
-        return cls(filled.filler, kept_gaps, cuts)
+        precisions = np.concatenate(
+            [np.linalg.inv(c).diagonal() for c in filled.filler.covariances]
+        )
+        spreads = ~common_gaps(np.isnan(sample.features.vectors)) / np.sqrt(precisions)
+        quantiles = ndtri((np.arange(DRAWS) + 0.5) / DRAWS)[:, None] * spreads
+        return cls(filled.filler, kept_gaps, cuts, rng.permuted(quantiles, axis=0))
 
-    def apply(self, features: Features, filled: Floats | None = None) -> Bytes:
+    def drawn(self, features: Features) -> Bytes:
+        """`apply` for each draw; once, if they are all alike."""
+        filled, gaps = self.filler.fill(features.vectors), np.isnan(features.vectors)
+        draws = self.draws if self.draws[:, gaps.any(axis=0)].any() else self.draws[:1]
+        return np.array([self.apply(features, filled + gaps * draw) for draw in draws])
+
+    def apply(self, features: Features, filled: Floats) -> Bytes:
         """Of shape (width, rows)."""
-        filled = self.filler.fill(features.vectors) if filled is None else filled
         pairs = zip(self.cuts, filled.T, strict=True)
         bins = np.array([cuts.searchsorted(cells) + 1 for cuts, cells in pairs], np.uint8)
         bins[(np.isnan(features.vectors) & self.kept_gaps).T] = 0
@@ -63,21 +76,25 @@ class SymmetricTrees:
     values: Reals  # (folds, rounds, leaves, outputs); level d's answer is bit d of the leaf
 
     def scores(self, features: Features) -> Floats:
-        bins, depth = self.binning.apply(features), self.splits.shape[2]
+        bins, depth = self.binning.drawn(features), self.splits.shape[2]
         splits, values = np.concatenate(self.splits), np.concatenate(self.values, dtype=np.float64)
         totals = np.zeros((len(features), len(self.start)))
         for first in range(0, len(splits), BLOCK):
             block = splits[first : first + BLOCK].T
-            cells, (low, high) = bins[block[0]], block[1:, :, :, None].astype(np.uint8)
+            trees = np.arange(first, first + block.shape[2])
+            cells, (low, high) = (
+                bins[trees % len(bins), block[0]],
+                block[1:, :, :, None].astype(np.uint8),
+            )
             answers = ((cells >= low) & (cells <= high)).view(np.uint8)
             leaves = sum(answers[level] << level for level in range(depth))
-            positions = leaves + (np.arange(first, first + len(cells[0])) << depth)[:, None]
+            positions = leaves + (trees << depth)[:, None]
             totals += values.reshape(-1, len(self.start)).take(positions, axis=0).sum(axis=0)
         return _for_each_class((self.start + totals / len(self.splits)).T).T
 
 
 def fit_boosting(sample: Sample, filled: Filled, rng: np.random.Generator) -> Fitted:
-    binning, training = Binning.fit(sample, filled), sample.training()
+    binning, training = Binning.fit(sample, filled, rng.spawn(1)[0]), sample.training()
     grower = _Grower(binning.apply(sample.features, filled.vectors), sample, rng)
     sizes = np.log(sample.weighed.sum(axis=0))
     start = np.diff(sizes) if len(sizes) == 2 else sizes

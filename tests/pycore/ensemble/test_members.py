@@ -176,6 +176,15 @@ def test_stored_trees_score_as_they_did_in_training(rng, n_classes):
     assert trees.splits.shape[1] < boosting.MAX_ROUNDS
 
 
+def test_boosted_trees_are_unsure_about_a_gap_that_training_never_had(rng):
+    X = rng.normal(size=(400, 1))
+    sample = sample_of(X, (X[:, 0] > 0.4).astype(int))
+    trees = boosting.fit_boosting(sample, Filled.of(sample), rng).member
+    rows = sample.features.encoder.encode(to_table(np.array([[0], [np.nan]])))
+    at_mean, gap = trees.scores(rows)[:, 1]
+    assert at_mean + 2 < gap < 0
+
+
 def test_a_rows_class_shares_come_from_other_folds(rng):
     labels, folds = np.arange(960) % 120, np.arange(960) // 240
     table = Table((Column("zip", tuple(range(120))),), labels[:, None] * 1.0)
