@@ -80,7 +80,9 @@ def _trained(spec: bytes, header: bytes, rows: bytes) -> SavedModel:
     classifier, empty = copy(_unfitted(spec)), _header(header)
     cells = _matrix(rows, len(empty.attributes))
     data = replace(empty, values=cells[:, :-1], weights=cells[:, -1].copy())
-    return SavedModel(classifier.fit_table(*learnable(data)), empty)
+    # Weka's wrappers may leave a classifier no column at all, and expect the class shares.
+    table, target = learnable(data) if data.features else (data.table(), data.target())
+    return SavedModel(classifier.fit_table(table, target), empty)
 
 
 def _predict(model: SavedModel, rows: bytes) -> bytes:
