@@ -94,6 +94,7 @@ OURS = {
     "ila4-weighted": pycore.WeightedILA4,
     "scorecard": pycore.Scorecard,
     "hgb": pycore.BoostedTrees,
+    "lgrem": pycore.LGREMClassifier,
 }
 PEERS = {  # only their results are cached
     "bagged CatBoost": BaggedCatBoost,
