@@ -1,6 +1,6 @@
-"""Print the tables of docs/blend.md, or draw its curves, from a study's stored results.
+"""Print the suite's table in docs/results.md, or draw its curves, from a study's stored results.
 
-    python scripts/blend_tables.py RESULTS... [--halves] [--curves docs/images/degradation.svg]
+    python scripts/blend_tables.py RESULTS... [--curves docs/images/degradation.svg]
 
 Several folders are parts of one study. Only the runs and rates that all learners have count.
 """
@@ -68,15 +68,10 @@ def draw_curves(cells, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("results", nargs="+", type=Path, help="folders that batch wrote")
-    parser.add_argument("--halves", action="store_true", help="also each half of the data sets")
     parser.add_argument("--curves", type=Path, help="draw accuracy by missing rate to this file")
     args = parser.parse_args()
     cells = load(args.results)
     print_table(cells)
-    names = list(cells.index.unique("dataset"))
-    for half in (names[::2], names[1::2]) if args.halves else ():
-        print(", ".join(half), end="\n\n")
-        print_table(cells.loc[half])
     if args.curves:
         draw_curves(cells, args.curves)
 
