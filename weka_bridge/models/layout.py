@@ -30,7 +30,7 @@ class Layout:
         return *self.given, *self.fitted, *self.optional
 
     def fields_of(self, value: Any) -> Fields:
-        state = value._asdict() if isinstance(value, tuple) else vars(value)
+        state = value._asdict() if hasattr(value, "_asdict") else vars(value)
         return self._whole(state)
 
     def upgraded(self, state: Fields, version: int) -> Fields:
@@ -66,7 +66,7 @@ def layout_of(kind: Any) -> Layout:
     if is_dataclass(kind):
         given = tuple(field.name for field in fields(kind))
     elif issubclass(kind, tuple):
-        given = kind._fields  # type: ignore[attr-defined]
+        given = kind._fields
     else:
         options = signature(kind).parameters
         given = tuple(options)
