@@ -152,15 +152,19 @@ def _from_cases(runs: Sequence[Run], measure: Measure) -> Estimate:
         spreads.append(spread)
         totals.append(weights.sum())
 
-    first = runs[0][0][0]
-    share_tested = len(numbered[0]) / (first.n_train + len(first.rows))
     added = SOFT_OVERLAP if name in _UNBOUNDED or name.endswith("_area") else OVERLAP
-    overlap = np.sqrt(added * share_tested / len(runs)) * np.concatenate(spreads)
+    overlap = np.sqrt(added * share_tested(runs[0]) / len(runs)) * np.concatenate(spreads)
     spread = np.concatenate([np.mean(spreads, axis=0), overlap])
     scale = np.mean(totals) / 100 if measure.name in _COUNTS else 1.0
     low, high = _bounds(name)
     figure = float(np.mean(figures) * scale)
     return Estimate(measure, figure, spread * scale, float(np.mean(counts)), (low, high * scale))
+
+
+def share_tested(run: Run) -> float:
+    """Of the rows: all in a cross-validation, and fewer with a split or a test file."""
+    first = run[0][0]
+    return sum(len(truth.rows) for truth, _ in run) / (first.n_train + len(first.rows))
 
 
 def _deciding_rows(predictions: Predictions, name: str) -> Bools:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from pycore.schema import Floats, Ints
-from weka_bridge.measures.certainty import OVERLAP, Estimate
+from pycore.schema import Bools, Floats, Ints
+from weka_bridge.measures.certainty import OVERLAP, Estimate, share_tested
 from weka_bridge.measures.measures import MEASURES
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import Run
@@ -19,38 +19,45 @@ CALIBRATION_BINS, ROWS_IN_A_BIN = 10, 40
 
 @dataclass(frozen=True, eq=False)
 class Shares:
-    """Parts of wholes, each of shape (lots of cases, points)."""
+    """Parts of wholes, each of shape (2, lots of cases, points): see `Sweep`."""
 
     parts: Floats
     wholes: Floats
-    n_runs: int
+    overlap: float  # the share of one run's variance that shared training rows add
 
     @cached_property
     def values(self) -> Floats:
         with np.errstate(invalid="ignore"):
-            return np.minimum(self.parts.sum(axis=0) / self.wholes.sum(axis=0), 1)
+            return np.minimum(self.parts[0].sum(axis=0) / self.wholes[0].sum(axis=0), 1)
 
-    @np.errstate(invalid="ignore")
+    @np.errstate(invalid="ignore", divide="ignore")
     def intervals(self) -> Floats:
         """The low ends and the high ends, by the method of every other interval."""
-        totals = self.wholes.sum(axis=0)
-        spreads = (self.parts - self.values * self.wholes) / totals
-        spreads *= np.sqrt(1 + OVERLAP / self.n_runs)
-        cases = totals**2 / (self.wholes**2).sum(axis=0)
-        points = zip(self.values, spreads.T, cases, strict=True)
+        totals = self.wholes.sum(axis=1, keepdims=True)
+        spreads = (
+            self.parts - self.parts.sum(axis=1, keepdims=True) / totals * self.wholes
+        ) / totals
+        of_mean, of_one_run = (spreads**2).sum(axis=1)
+        errors = np.sqrt(of_mean + self.overlap * np.fmax(of_mean, of_one_run))
+        cases = np.fmin(*(totals[:, 0] ** 2 / (self.wholes**2).sum(axis=1)))
+        points = zip(self.values, errors[:, None], cases, strict=True)
         return np.array([Estimate(MEASURES["ppv"], *x, (0, 1)).interval() for x in points]).T
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The rows' weights by lot and by the highest threshold that they reach, as means over runs."""
+    """The rows' weights by lot and by the highest threshold that they reach.
+
+    The first axis has the mean over the runs, and then the first run alone: a part of an interval
+    is one run's variance, which more runs do not reduce.
+    """
 
     thresholds: Floats  # rising from 0; every whole percent is among them
-    positives: Floats  # (lots, thresholds + 1); the last place has the unclassified rows
+    positives: Floats  # (2, lots, thresholds + 1); the last place has the unclassified rows
     negatives: Floats
     probabilities: Floats  # (thresholds,): the weighted sum of those given
     n_rows: int
-    n_runs: int
+    overlap: float
 
     @classmethod
     def of(cls, runs: Sequence[Run], code: int) -> "Sweep":
@@ -67,17 +74,26 @@ class Sweep:
         places = np.searchsorted(thresholds, chances, side="right") - 1
         places[made.probabilities[known].max(axis=1) <= 0] = len(thresholds)
         shape = lots.max() + 1, len(thresholds) + 1
-        positives, negatives = (
-            np.bincount(lots * shape[1] + places, weights * side, np.prod(shape)).reshape(shape)
-            for side in (is_positive, ~is_positive)
-        )
+        is_first = np.flatnonzero(known) < sum(len(truth.rows) for truth, _ in runs[0])
+
+        def table(side: Bools) -> Floats:
+            both = weights * side, weights * side * is_first * len(runs)
+            sums = [np.bincount(lots * shape[1] + places, x, np.prod(shape)) for x in both]
+            return np.reshape(sums, (2, *shape))
+
         sums = np.bincount(places, weights * chances, shape[1]).astype(float)[:-1]
-        return cls(thresholds, positives, negatives, sums, len(chances) // len(runs), len(runs))
+        n_rows, overlap = len(chances) // len(runs), OVERLAP * share_tested(runs[0])
+        return cls(thresholds, table(is_positive), table(~is_positive), sums, n_rows, overlap)
+
+    @property
+    def reached(self) -> Ints:
+        """The positions of the thresholds that are some row's highest."""
+        return np.flatnonzero((self.positives + self.negatives)[0, :, :-1].any(axis=0))
 
     def shares(self, name: str, at: Ints | slice = slice(None)) -> Shares:
         """`sensitivity`, `specificity`, `ppv` or `npv`, at each threshold."""
         (tp, fn, positives), (fp, tn, negatives) = (
-            [x[:, at] for x in _above_below_and_all(side)]
+            [x[..., at] for x in _above_below_and_all(side)]
             for side in (self.positives, self.negatives)
         )
         parts, wholes = {
@@ -86,25 +102,25 @@ class Sweep:
             "ppv": (tp, tp + fp),
             "npv": (tn, tn + fn),
         }[name]
-        return Shares(parts, wholes, self.n_runs)
+        return Shares(parts, wholes, self.overlap)
 
     def calibration(self) -> tuple[Floats, Shares]:
         """For bins of about equal weight, the mean probability and the share that was positive."""
-        positives, everyone = self.positives[:, :-1], (self.positives + self.negatives)[:, :-1]
-        sizes = everyone.sum(axis=0)
+        positives, everyone = self.positives[..., :-1], (self.positives + self.negatives)[..., :-1]
+        sizes = everyone[0].sum(axis=0)
         n_bins = np.clip(self.n_rows // ROWS_IN_A_BIN, 3, CALIBRATION_BINS)
-        used = np.flatnonzero(sizes)
+        used = self.reached
         # Half by weight and half by probability, or a rare class's bins would all be near 0.
         along = (sizes.cumsum() - sizes / 2)[used] / sizes.sum() + self.thresholds[used]
         firsts = used[np.unique(np.floor(along / 2 * n_bins), return_index=True)[1]]
-        parts, wholes = (np.add.reduceat(x, firsts, axis=1) for x in (positives, everyone))
-        means = np.add.reduceat(self.probabilities, firsts) / wholes.sum(axis=0)
-        return means, Shares(parts, wholes, self.n_runs)
+        parts, wholes = (np.add.reduceat(x, firsts, axis=2) for x in (positives, everyone))
+        means = np.add.reduceat(self.probabilities, firsts) / wholes[0].sum(axis=0)
+        return means, Shares(parts, wholes, self.overlap)
 
 
 def _above_below_and_all(weights: Floats) -> tuple[Floats, Floats, Floats]:
-    classified = weights[:, :-1]
-    above = classified[:, ::-1].cumsum(axis=1)[:, ::-1]
+    classified = weights[..., :-1]
+    above = classified[..., ::-1].cumsum(axis=2)[..., ::-1]
     below = np.zeros_like(above)
-    below[:, 1:] = classified[:, :-1].cumsum(axis=1)
-    return above, below, np.broadcast_to(weights.sum(axis=1, keepdims=True), above.shape)
+    below[..., 1:] = classified[..., :-1].cumsum(axis=2)
+    return above, below, np.broadcast_to(weights.sum(axis=2, keepdims=True), above.shape)

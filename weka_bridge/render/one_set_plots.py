@@ -154,7 +154,7 @@ def _roc(axes: Any, sweep: Sweep, style: dict[str, Any], is_first: bool) -> Any:
 
 
 def _precision_recall(axes: Any, sweep: Sweep, style: dict[str, Any], is_first: bool) -> Any:
-    at = np.flatnonzero((sweep.positives + sweep.negatives)[:, :-1].any(axis=0))
+    at = sweep.reached
     found, right = [*sweep.shares("sensitivity", at).values, 0], sweep.shares("ppv", at)
     again = [*range(len(at)), -1]  # the last precision holds down to a recall of 0
     if is_first:

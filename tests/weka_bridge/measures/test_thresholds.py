@@ -54,3 +54,19 @@ def test_true_probabilities_lie_on_the_diagonal_and_rash_ones_do_not():
     assert len(given) >= 8 and ((low < given) & (given < high)).all()
     given, observed = Sweep.of([[(truth, Outcome(outcome.probabilities**0.5))]], 1).calibration()
     assert (observed.intervals()[1] < given).all()
+
+
+@pytest.mark.parametrize("name", NEED_POSITIVE)
+@pytest.mark.parametrize("noise", [0, 0.4])
+@pytest.mark.parametrize("n_train", [0, 1800])
+def test_bands_are_as_wide_as_the_tables_intervals_over_many_runs(name, noise, n_train):
+    truth, outcome = calibrated(900)
+    truth, rng = (
+        replace(truth, positive=Positive(1, 0.3), n_train=n_train),
+        np.random.default_rng(0),
+    )
+    drawn = (outcome.probabilities[:, 1] + noise * rng.normal(size=(8, 900))).clip(0, 1)
+    runs = [[(truth, Outcome(np.column_stack([1 - x, x])))] for x in drawn]
+    sweep = Sweep.of(runs, 1)
+    band = sweep.shares(name, np.flatnonzero(sweep.thresholds == 0.3)).intervals()[:, 0]
+    assert np.ptp(band) == pytest.approx(np.ptp(estimate(runs, MEASURES[name]).interval()), 0.05)
