@@ -51,7 +51,7 @@ class Turns:
     def record(self, key: str, outcome: Outcome) -> None:
         if not self._places[key]:  # a job that came after the comparison
             return
-        d, *_, n, _ = place = self._places[key].pop()
+        d, *_, n, _ = place = self._places[key].pop(0)  # equal jobs share a key: the earliest
         done = self._done[d, self._study.learners[n]]
         done[place] = self._truths[key], outcome
         if outcome.error and self._skips_failed:

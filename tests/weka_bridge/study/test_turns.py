@@ -44,3 +44,13 @@ def test_large_data_goes_fold_by_fold_to_the_same_figures(monkeypatch):
     held = figures()
     monkeypatch.setattr(turns, "MAX_HELD_CELLS", 0)
     assert figures() == held
+
+
+def test_two_data_sets_with_the_same_cells_share_their_jobs_and_finish(tmp_path, monkeypatch):
+    def next_result(pool):
+        return pool.results.get(timeout=60)  # rather than hang
+
+    monkeypatch.setattr("weka_bridge.run.pool._Threads.next_result", next_result)
+    monkeypatch.setattr("weka_bridge.api.batch.write_exports", lambda *_: None)
+    records = compare_records(["labor", "labor"], ["ila4", "knn"], n_jobs=1, output=tmp_path)
+    assert [record["mae"] for record in records[:2]] == [record["mae"] for record in records[2:]]
