@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from os import PathLike
 
+from arff_data import NotBundled
 from pycore.errors import Refusal
 
 TRACEBACK_VARIABLE = "WEKA_BRIDGE_TRACEBACK"
+REFUSALS = (Refusal, NotBundled)  # arff_data stands alone, and so has an error of its own
 
 
 class InputError(Refusal):
@@ -36,7 +38,7 @@ def reason(error: BaseException, *, is_ours: bool = True) -> str:
         return text or "Out of memory. Use less data, or fewer jobs at once (-j)."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
-    if isinstance(error, Refusal):
+    if isinstance(error, REFUSALS):
         return text
     named = f"{type(error).__name__}: {text[:500]}".rstrip(": ")
     if not is_ours:

@@ -7,7 +7,7 @@ function, and a key of a study's data set entry. To add one, add a field.
 
 import codecs
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
@@ -101,6 +101,8 @@ class ReadOptions:
                 raise UsageError(f"There is no option {name!r}. {suggestion(name, kinds)}")
             if value is not None:
                 value = _checked(name, value, kinds[name])
+                if kinds[name] is list and name not in _PARSERS:
+                    _check_columns(name, value)
                 checked[name] = _PARSERS[name](value) if name in _PARSERS else value
         return cls(**checked)
 
@@ -174,6 +176,11 @@ def _checked(name: str, value: Any, kind: Any) -> Any:
     return value
 
 
+def _check_columns(name: str, columns: tuple[Any, ...]) -> None:
+    if wrong := [column for column in columns if not isinstance(column, Hashable)]:
+        raise UsageError(f"{name} takes names or numbers of columns, not {wrong[0]!r:.60}.")
+
+
 def _codes(given: Iterable[Any]) -> tuple[Code, ...]:
     """From TEXT, COLUMN=TEXT, (column, text), or a mapping of columns to their texts."""
     codes: list[tuple[Any, Any]] = []
@@ -193,7 +200,8 @@ def _codes(given: Iterable[Any]) -> tuple[Code, ...]:
 
 def _lines(given: Any) -> str:
     text = str(given).replace(" ", "")
-    if not re.fullmatch(r"\d{1,9}|\d{1,9}-\d{1,9}(,\d{1,9}-\d{1,9})*", text):
+    is_list = re.fullmatch(r"\d{1,9}|\d{1,9}-\d{1,9}(,\d{1,9}-\d{1,9})*", text)
+    if not is_list or any(int(a) > int(b) for a, b in re.findall(r"(\d+)-(\d+)", text)):
         raise UsageError(
             f"Cannot skip the rows {given!r:.60}. Give a count, such as 3, or ranges of lines "
             "counted from 1, such as 2-3 or 1-1,5-6."

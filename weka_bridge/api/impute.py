@@ -94,6 +94,8 @@ def to_treat(dataset: Dataset, has_class: bool) -> Dataset:
     """The same data, arranged so that its `features` are the columns to fill."""
     if not len(dataset):
         raise InputError(dataset.source, "it has no rows, so there is nothing to fill.")
+    if not dataset.weights.any():
+        raise InputError(dataset.source, "every row has the weight 0. Remove the weights.")
     empty = np.flatnonzero(np.isnan(dataset.values).all(axis=0)).tolist()
     work = replace(dataset, ignored=tuple(sorted({*dataset.ignored, *empty})))
     work = (work if has_class else work.without_class()).with_gaps()

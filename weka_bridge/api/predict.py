@@ -62,7 +62,7 @@ def predictions(
             table = rows.table()
             results = _results(classifier, table, explain)
             note(*_gap_notes(classifier, table))
-    except (ValueError, MemoryError) as error:
+    except (Refusal, MemoryError) as error:
         raise InputError(model, f"it cannot predict {rows.source}. {error}") from None
     except Exception as error:
         raise inconsistent(model, error) from None

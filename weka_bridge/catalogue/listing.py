@@ -7,6 +7,7 @@ from typing import Any
 from weka_bridge.catalogue.classes import find_class, option_defaults
 from weka_bridge.catalogue.notation import canonical_name, is_weka, make_learner
 from weka_bridge.catalogue.registry import BOOSTERS, LEARNERS, TREATMENTS, Entry
+from weka_bridge.errors import UsageError
 from weka_bridge.jvm.names import class_and_options
 
 
@@ -46,6 +47,8 @@ def _record(name: str, kind: str, entry: Entry, in_full: bool) -> dict[str, Any]
 def _entry_of(name: str) -> Entry:
     """For a learner that the registry does not list."""
     estimator = make_learner(name)
+    if not re.fullmatch(r"[\w.:-]+", name) and not is_weka(name):
+        raise UsageError(f"Name one learner or treatment, without options; not {name!r}.")
     if not is_weka(estimator):
         summary = (inspect.getdoc(estimator) or "").partition("\n")[0]
         return Entry(name, "Python", summary, *["Given to it as NaN."] * 2)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from pycore.errors import Refusal
-from weka_bridge.errors import InputError, suggestion
+from weka_bridge.errors import REFUSALS, InputError, suggestion
 from weka_bridge.files import text_file
 from weka_bridge.reading import ReadOptions
 
@@ -92,7 +92,7 @@ class StudyFile:
             yield
         except InputError:
             raise  # it names a data file, and its own line
-        except (ValueError, OSError) as error:
+        except (*REFUSALS, OSError) as error:
             uncommented = re.sub(r"(?m)^[ \t]*#.*", "", self.text)
             found = re.search(rf"(?<![\w-]){re.escape(str(word))}(?![\w-])", uncommented)
             line = uncommented.count("\n", 0, found.start()) + 1 if found and self.text else None

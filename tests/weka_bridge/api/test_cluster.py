@@ -103,5 +103,6 @@ def test_the_input_is_never_overwritten(cli, tmp_path):
     path = tmp_path / "iris.arff"
     weka_bridge.write(weka_bridge.read("iris"), path)
     before = path.read_bytes()
-    assert cli("cluster", path, "-o", path).status == 2
+    done = cli("cluster", path, "-o", path)
+    assert done.status == 2 and "is an input of this command" in done.err
     assert path.read_bytes() == before

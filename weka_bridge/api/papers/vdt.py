@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pycore.errors import Refusal
 from pycore.schema import Floats, Target
 from weka_bridge.api.papers.findings import Claim, Findings, Lab
 from weka_bridge.catalogue.learner import resolve_learners
@@ -193,7 +194,7 @@ def _study(
     design = {"split": TRAINING_PERCENT, "runs": _runs(lab), "missing": {"rates": rates}}
     results = lab.study(name, datasets=lab.datasets(sets), learners=learners, **design)
     for cell in results.failures.values():
-        raise ValueError(f"The study {name} failed: {cell.error}")
+        raise Refusal(f"The study {name} failed: {cell.error}")
     return results
 
 
@@ -228,7 +229,7 @@ def _measure(lab: Lab, folds: list[Fold], *measures: str) -> Floats:
     jobs = (((f, n), folds[f].job(learners[n])) for f, n in np.ndindex(figures.shape))
     for done, ((f, n), outcome) in enumerate(run_locally(jobs, figures.size, lab.n_jobs), start=1):
         if outcome.error:
-            raise ValueError(f"{learners[n].name} failed: {outcome.error}")
+            raise Refusal(f"{learners[n].name} failed: {outcome.error}")
         scores = score([(folds[f].truth, outcome)])[1]
         figures[f, n] = sum(scores[measure] for measure in measures)
         lab.progress(done, figures.size)
