@@ -9,11 +9,10 @@ from pycore.base import ModelSize, TableClassifier
 from pycore.errors import Refusal
 from pycore.folds import inner_folds
 from pycore.foreign import as_table_classifier
+from pycore.notes import TUNING_CHOSE
 from pycore.options import SEED, OptionRules, whole
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored
-
-CHOICE = "Tuning chose "
 
 
 class Tuned(TableClassifier):
@@ -83,7 +82,7 @@ class Tuned(TableClassifier):
         return self.estimator_.distribution(table)
 
     def describe(self) -> str:
-        return f"{CHOICE}{self.choice_}.\n\n{self.estimator_.describe()}"
+        return f"{TUNING_CHOSE}{self.choice_}.\n\n{self.estimator_.describe()}"
 
     def size(self) -> ModelSize | None:
         return self.estimator_.size()
@@ -94,7 +93,7 @@ class Tuned(TableClassifier):
         return as_table_classifier(self.estimator).uses_weights()
 
     def notes(self) -> list[str]:
-        return [f"{CHOICE}{self.choice_}.", *self.estimator_.notes()]
+        return [f"{TUNING_CHOSE}{self.choice_}.", *self.estimator_.notes()]
 
     def statistics(self, table: Table) -> dict[str, float]:
         return self.estimator_.statistics(table)

@@ -8,6 +8,7 @@ from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from pycore.notes import distinct_notes
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.errors import UsageError
@@ -16,14 +17,14 @@ from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import MEASURES, find_measure
-from weka_bridge.measures.scores import Run, distinct_notes, score_runs
+from weka_bridge.measures.scores import Run, pct_of_commonest, score_runs
 from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render.comparison import Record, finding_lines
 from weka_bridge.run.design import Masking
 from weka_bridge.run.pool import check_limits, cores_for, run_locally
-from weka_bridge.study.definition import MAX_JOBS, Study
+from weka_bridge.study.definition import Study
 from weka_bridge.study.treatments import Sharing
 from weka_bridge.study.turns import Turns
 
@@ -96,8 +97,7 @@ def compare_records(
         seed=seed,
         mask_seed=mask_seed,
     )
-    if study.n_jobs > MAX_JOBS:
-        raise UsageError(f"That makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
+    study.check_size()
     study.check_designs()
     for dataset in datasets:
         note(*(f"{dataset.name}: {text}" for text in dataset.learning_notes()))
@@ -159,10 +159,10 @@ def _records(
 ) -> list[Record]:
     """One data set's records, from each learner's runs."""
     data, masking, names = study.datasets[d], study.maskings[0], [x.name for x in study.learners]
-    sizes, positive = data.target().class_weights(), data.positive
+    positive = data.positive
     common = {
         "metric": study.metric,
-        "majority_pct_correct": float(100 * sizes.max() / sizes.sum()),
+        "majority_pct_correct": pct_of_commonest(data.target().class_weights()),
         "positive": positive and data.class_attribute.labels[positive.code],
         "threshold": positive and positive.threshold,
         "findings": [finding.text for finding in data.findings],
@@ -193,6 +193,6 @@ def _record(standing: Standing) -> Record:
         "model_unit": outcomes[0].model_unit,
         "classes": list(folds[0][0].labels),
         "confusion_matrix": None if confusion is None else confusion.tolist(),
-        "notes": distinct_notes(outcomes),
+        "notes": distinct_notes(outcome.notes for outcome in outcomes),
         "error": standing.error,
     }

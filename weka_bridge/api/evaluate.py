@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pycore.notes import TUNING_CHOSE, distinct_notes
 from pycore.schema import Floats
 from weka_bridge import __version__
 from weka_bridge.api.evaluation_report import Report
@@ -18,9 +19,9 @@ from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.areas import ordered_sum
 from weka_bridge.measures.evaluation import Evaluation
 from weka_bridge.measures.guards import guarded
-from weka_bridge.measures.guards.overlap import with_overlap
+from weka_bridge.measures.guards.overlap import grouped_like, with_overlap
 from weka_bridge.measures.predictions import Predictions
-from weka_bridge.measures.scores import TUNING_CHOSE, distinct_notes, score
+from weka_bridge.measures.scores import score
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.run.design import Fold, Masking, learnable, make_folds
 from weka_bridge.run.job import Job
@@ -59,7 +60,7 @@ def evaluate(
     note(*dataset.learning_notes())
     design: Iterator[Fold]
     if test is not None:
-        tested = read_like(test, dataset)
+        tested = grouped_like(dataset, read_like(test, dataset))
         dataset = with_overlap(dataset, tested)
         note(*(text for text in tested.notes if text not in dataset.notes))
         method, count, design = "test data", 1, iter([_on_test_set(dataset, tested)])
@@ -76,11 +77,15 @@ def evaluate(
     labels = tested.class_attribute.labels
     costs = None if cost_matrix is None else read_costs(cost_matrix, labels)
 
+    def described(job: Job) -> Job:
+        return replace(job, describe_model=True, positive=dataset.positive)
+
     def jobs() -> Iterator[tuple[tuple[int, Truth | None], Job]]:
         if test is None:  # as in Weka, the model shown is learnt from all rows
-            yield (-1, None), Job(chosen, table, target, table.take(slice(0)), describe_model=True)
+            yield (-1, None), described(Job(chosen, table, target, table.take(slice(0))))
         for number, fold in enumerate(design):
-            yield (number, fold.truth), replace(fold.job(chosen), describe_model=test is not None)
+            job = fold.job(chosen)
+            yield (number, fold.truth), job if test is None else described(job)
 
     total = count + (test is None)
     results: dict[int, tuple[Any, Outcome]] = {}
@@ -94,7 +99,7 @@ def evaluate(
     in_order = (results[number] for number in range(count))
     scored = [(truth, _for_all_classes(outcome, truth)) for truth, outcome in in_order]
     shown = results[min(results)][1]
-    notes = distinct_notes([outcome for _, outcome in scored])
+    notes = distinct_notes(outcome.notes for _, outcome in scored)
     notes += [x for x in shown.notes if x not in notes and not x.startswith(TUNING_CHOSE)]
     note(*(f"{chosen.name}: {text}" for text in notes))
     evaluation, scores = score(scored)

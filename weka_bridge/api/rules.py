@@ -1,6 +1,5 @@
 """Learn rules or a scorecard from all of a data set, and give them in a form to read or keep."""
 
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from pycore.scorecard.classifier import Scorecard, teach
 from weka_bridge.api.compare import compare_records
 from weka_bridge.api.train import fit_on_all
 from weka_bridge.catalogue.learner import Learner, resolve_learners
+from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError, suggestion
 from weka_bridge.files import read
@@ -20,6 +20,7 @@ from weka_bridge.measures.guards import guarded
 from weka_bridge.progress import Progress, note, silent
 from weka_bridge.render import card, card_lengths
 from weka_bridge.render.rules import FORMATS
+from weka_bridge.study.fingerprint import digest
 
 LENGTHS = (1, 2, 3, 4, 6, 8, 12, 16, 24)
 _ENDINGS = {"md": "markdown", "tex": "latex", "htm": "html"}
@@ -87,7 +88,7 @@ def _check_learner(chosen: Learner, limit: int | None, by_lines: bool) -> bool:
 
 
 def _learns_rules(estimator: Any) -> bool:
-    if hasattr(estimator, "scheme"):
+    if is_weka(estimator):
         return class_and_options(estimator.scheme)[0] == SHORT_NAMES["jrip"]
     return hasattr(estimator, "rules_frame")
 
@@ -121,11 +122,13 @@ def _lengths(
     scorecard: Scorecard, dataset: Dataset, format: str, metric: str | None, **design: Any
 ) -> str:
     lengths = sorted({*LENGTHS, scorecard.max_lines})
-    teach_once = lru_cache(maxsize=1)(teach)  # one job at a time, so a fold's jobs come together
+    lessons: dict[str, Floats] = {}  # a fold's teacher takes far longer than all its cards
 
     class Pupil(Scorecard):
         def _teach(self, table: Table, target: Target) -> Floats:
-            return teach_once(table, target, self.random_state)
+            if (key := digest(table.values, target.codes, target.weights)) not in lessons:
+                lessons[key] = teach(table, target, self.random_state)
+            return lessons[key]
 
     options = scorecard.get_params()
     cards = {f"scorecard max_lines={n}": Pupil(**options | {"max_lines": n}) for n in lengths}

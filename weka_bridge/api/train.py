@@ -1,6 +1,5 @@
 """Learn from all of a data set, and keep the model in a file."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +16,7 @@ from weka_bridge.progress import note
 from weka_bridge.render.comparison import positive_text
 from weka_bridge.render.tables import one_line
 from weka_bridge.run.design import learnable
+from weka_bridge.run.job import fit_model
 from weka_bridge.run.threads import one_thread
 
 
@@ -53,11 +53,10 @@ def fit_on_all(chosen: Learner, dataset: Dataset) -> tuple[Any, list[str]]:
     note(*dataset.learning_notes())
     model = as_table_classifier(chosen.estimator)
     with one_thread():  # as in an evaluation, so that it is the same model
-        model.fit_table(table, replace(target, positive=positive.code if positive else None))
+        fit_model(model, table, target, positive)
     model.feature_names_in_ = np.array([column.name for column in table.columns], dtype=object)
     heading = [finding.text for finding in dataset.findings]
     if positive and positive.threshold:
-        model.threshold_ = positive.code, positive.threshold
         heading.append(positive_text(target.labels[positive.code], positive.threshold))
     if target.is_weighted and not model.uses_weights():
         note(f"{chosen.name} ignores instance weights in training.")

@@ -1,6 +1,5 @@
 """Every measure of a fold, or of several folds pooled."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -12,7 +11,6 @@ from weka_bridge.run.outcome import Outcome, Truth
 
 Run = Sequence[tuple[Truth, Outcome]]  # one learner's folds, from one splitting of the rows
 
-TUNING_CHOSE = "Tuning chose "  # as pycore.tuned words it; importing that loads scikit-learn
 TIMES = ("fit_seconds", "predict_seconds", "fit_cpu_seconds", "predict_cpu_seconds")
 
 
@@ -33,7 +31,10 @@ def majority_pct_correct(folds: Run) -> float:
     """What always guessing the commonest class of these test rows scores."""
     actual = np.concatenate([truth.actual for truth, _ in folds])
     weights = np.concatenate([truth.weights for truth, _ in folds])
-    sizes = np.bincount(actual[actual >= 0], weights[actual >= 0])
+    return pct_of_commonest(np.bincount(actual[actual >= 0], weights[actual >= 0]))
+
+
+def pct_of_commonest(sizes: Floats) -> float:
     return float(100 * sizes.max() / sizes.sum()) if sizes.any() else np.nan
 
 
@@ -51,17 +52,3 @@ def model_figures(folds: Run) -> dict[str, float]:
         values = [outcome.statistics.get(name, np.nan) for outcome in outcomes]
         scores[name] = float(np.average(values, weights=n_rows if "pct_" in name else None))
     return scores
-
-
-def distinct_notes(outcomes: Sequence[Outcome]) -> list[str]:
-    """Each note once. What tuning chose differs by fold, so it becomes one note with counts."""
-    counts = Counter(note for outcome in outcomes for note in outcome.notes)
-    choices = [
-        f"{note.removeprefix(TUNING_CHOSE).removesuffix('.')} in {count} fold{'s' * (count > 1)}"
-        for note, count in counts.most_common()
-        if note.startswith(TUNING_CHOSE)
-    ]
-    if len(choices) < 2:
-        return list(counts)
-    others = [note for note in counts if not note.startswith(TUNING_CHOSE)]
-    return [f"{TUNING_CHOSE}{'; '.join(choices)}.", *others]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from weka_bridge.measures.measures import MEASURES
-from weka_bridge.render.comparison import Record, number, render_comparison
+from weka_bridge.render.comparison import Record, interval_text, number, render_comparison
 from weka_bridge.render.tables import Grid
 
 _SHOWN = ("weighted_roc_area", "pct_correct", "log_loss")
@@ -22,7 +22,7 @@ def render_lengths(records: Sequence[Record], format: str) -> str:
         loss = round(sign * (blend[measure.name] - record[measure.name]), measure.decimals) + 0.0
         return [
             number(record[measure.name], measure),
-            " to ".join(number(record[f"metric_{end}"], measure) for end in ("low", "high")),
+            interval_text(record["metric_low"], record["metric_high"], measure),
             "" if record is blend else number(loss, measure),
             *(number(record[other.name], other) for other in others),
         ]

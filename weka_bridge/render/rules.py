@@ -8,11 +8,12 @@ from typing import Any
 
 from pycore.discretize import Interval
 from pycore.ila.rules import Condition, rules_text, strongest
+from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.render.tables import Grid, printable, to_csv
 
 
 def as_text(model: Any, limit: int | None = None) -> str:
-    if hasattr(model, "scheme"):
+    if is_weka(model):
         return printable(rules_text(model.rules_, "JRIP", model.class_name_, limit))
     return printable(model.describe(limit))
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from pycore.notes import TUNING_CHOSE
 from weka_bridge.measures.measures import MEASURES, Measure
-from weka_bridge.measures.scores import TUNING_CHOSE
 from weka_bridge.measures.standings import Standing
 from weka_bridge.render.comparison import number
 from weka_bridge.render.names import amount, counted, distinct, learner_name, quoted, span, spoken

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from pycore.compiling import seconds_compiling
 from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from weka_bridge.catalogue.learner import Learner
+from weka_bridge.dataset import Positive
 from weka_bridge.errors import reason
 from weka_bridge.jvm import runtime
 from weka_bridge.run.outcome import Outcome
@@ -27,6 +28,7 @@ class Job:
     test: Table
     describe_model: bool = False
     hands_back: Callable[[Any, "Job"], Any] | None = None  # given the fitted model, off the clock
+    positive: Positive | None = None  # the class that a described model speaks of
 
 
 def run_job(job: Job) -> Outcome:
@@ -39,12 +41,19 @@ def run_job(job: Job) -> Outcome:
         return Outcome(error=reason(error, is_ours=job.learner.is_ours))
 
 
+def fit_model(model: Any, table: Table, target: Target, positive: Positive | None) -> None:
+    """The model is told which class matters, and keeps any threshold for it."""
+    model.fit_table(table, replace(target, positive=positive.code) if positive else target)
+    if positive and positive.threshold:
+        model.threshold_ = positive.code, positive.threshold
+
+
 def _fit_and_predict(job: Job) -> Outcome:
     model = job.learner.new_model()
     if job.learner.uses_weka:
         runtime.start()  # before the clock
     began = _clocks()
-    model.fit_table(job.train, job.target)
+    fit_model(model, job.train, job.target, job.positive)
     fitted = _clocks()
     probabilities = model.distribution(job.test)
     predicted = _clocks()

@@ -14,6 +14,7 @@ from pycore.errors import Refusal
 from weka_bridge.catalogue.learner import Learner, resolve_learners
 from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.dataset import Dataset
+from weka_bridge.errors import UsageError
 from weka_bridge.files.data_files import is_in_memory
 from weka_bridge.files.sources import read_all, with_distinct_names
 from weka_bridge.measures.guards import guarded
@@ -65,6 +66,10 @@ class Study:
             mask_seed=self.mask_seed + run - 1,
             percent=self.split,
         )
+
+    def check_size(self) -> None:
+        if self.n_jobs > MAX_JOBS:
+            raise UsageError(f"This makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
 
     def check_designs(self) -> None:
         """Raise if some data set cannot be split or masked as asked."""
@@ -132,8 +137,7 @@ class _Reader:
             self.file.text,
         )
         with self.file.about("runs"):
-            if study.n_jobs > MAX_JOBS:
-                raise Refusal(f"this makes over {MAX_JOBS:,} jobs, the limit. Use fewer runs.")
+            study.check_size()
         for learner, written in zip(learners, settings["learners"], strict=True):
             with self.file.about(written):
                 try_options(learner)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from pycore.notes import distinct_notes
 from pycore.schema import Floats
 from weka_bridge.catalogue.notation import position_in_study
 from weka_bridge.measures.measures import STUDY_MEASURES, Measure
 from weka_bridge.measures.predictions import decide
-from weka_bridge.measures.scores import Run, distinct_notes, score
+from weka_bridge.measures.scores import Run, score
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
 from weka_bridge.measures.standings import Standing, standings
-from weka_bridge.run.outcome import Outcome
 from weka_bridge.shown import Shown
 from weka_bridge.study.importance import Shuffles
 from weka_bridge.study.store import Store, StoredFold
@@ -51,7 +51,7 @@ class Cell:
             figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
             errors.append(outcome.error)
             tested_rows.append(np.count_nonzero(tested))
-            noted.append(Outcome(notes=outcome.notes))
+            noted.append(outcome.notes)
         return cls(np.array(figures), errors, distinct_notes(noted), by_gaps, np.array(tested_rows))
 
     def __getitem__(self, column: str) -> Floats:

@@ -91,6 +91,18 @@ def test_a_test_file_that_shares_patients_or_rows_is_told(clinic):
     assert "40 of the 40 test rows are copies of training rows" in text
 
 
+@pytest.mark.parametrize("how", [{}, {"group": "who", "as_is": True, "ignore": [1]}])
+def test_a_test_files_interval_counts_patients_and_not_their_rows(how, clinic):
+    is_new = np.arange(240) // 4 % 2 == 0
+    clinic[~is_new].to_csv("old.csv", index_label="Unnamed: 0")
+    widths = []
+    for rows in (clinic[is_new], clinic[is_new][::4]):
+        rows.to_csv("new.csv", index_label="Unnamed: 0")
+        report = weka_bridge.evaluate(DummyClassifier(), "old.csv", "new.csv", n_jobs=1, **how)
+        widths.append(np.ptp(report.interval()))
+    assert widths[0] == pytest.approx(widths[1], rel=0.1)
+
+
 def test_runs_are_the_mean_over_seeds_and_add_no_rows():
     learners = ["knn", DummyClassifier()]
     both = weka_bridge.compare("vote", learners, runs=2, seed=5, n_jobs=1)

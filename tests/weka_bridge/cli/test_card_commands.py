@@ -2,6 +2,7 @@ import csv
 import io
 import json
 
+import numpy as np
 import pytest
 
 import weka_bridge
@@ -42,6 +43,25 @@ def test_a_column_that_leaks_is_kept_off_the_card(cli, tmp_path):
     X[["age"]].assign(copy=y.astype(str) + "!", state=y).to_csv(tmp_path / "a.csv", index=False)
     done = cli("rules", "scorecard", "-t", tmp_path / "a.csv")
     assert "copy" not in done.out and "age" in done.out
+
+
+def test_by_lines_teaches_once_a_fold_in_any_order_and_with_rows_unused(monkeypatch):
+    def teach(table, target, seed):
+        lessons.append(len(table))
+        return np.full((len(table), target.n_classes), np.nan)
+
+    lessons, data = [], weka_bridge.read("weather")
+    data.weights[0] = 0
+    monkeypatch.setattr("weka_bridge.api.rules.teach", teach)
+    weka_bridge.rules("scorecard", data, by_lines=True, folds=3)
+    assert len(lessons) == 3
+
+
+def test_evaluate_shows_the_card_that_rules_gives(cli):
+    options = "-t", "weather", "--positive", "N", "--threshold", 0.3
+    card = cli("rules", "scorecard", *options).out
+    assert "from a chance of 30%" in card
+    assert card.strip() in cli("evaluate", "scorecard", *options, "-x", 2, "-j", 1).out
 
 
 def test_by_lines_gives_compares_figures_and_teaches_once_a_fold(cli, data, monkeypatch):

@@ -23,7 +23,7 @@ from weka_bridge.measures.guards.identifiers import (
     is_nearly_distinct,
     runs_by_class,
 )
-from weka_bridge.measures.guards.subjects import Lineup
+from weka_bridge.measures.guards.subjects import Lineup, subject_numbers
 from weka_bridge.measures.positive import choose_positive
 
 
@@ -148,7 +148,7 @@ class _Check:
         if len(cells.distinct) < 2:
             cause = f"{attribute.name!r} has fewer than two values, so it makes no groups."
             raise InputError(self.data.source, f"{cause} Name another column with --group.")
-        self.subjects = _subjects(cells)
+        self.subjects = subject_numbers(cells)
         self.groups = _joined(self.groups, self.subjects)
         text = (
             f"{attribute.name!r} identifies {len(cells.distinct):,} subjects: "
@@ -187,20 +187,6 @@ class _Check:
         owner = np.zeros(len(cells.distinct), int)
         owner[codes] = subjects
         return bool((owner[codes] == subjects).mean() >= 0.95)
-
-
-def _subjects(cells: Cells) -> Ints:
-    """A number for each row's subject. A gap between two rows of one subject is that subject's,
-    in a file that is sorted by subject; any other row with a gap stands alone."""
-    codes, known = cells.codes.copy(), cells.known
-    if np.count_nonzero(np.diff(codes[known])) < len(cells.distinct):
-        gaps = np.flatnonzero(codes < 0)
-        gaps = gaps[(gaps > known[0]) & (gaps < known[-1])]
-        after = np.searchsorted(known, gaps)
-        before, following = codes[known[after - 1]], codes[known[after]]
-        codes[gaps] = np.where(before == following, before, -1)
-    codes[codes < 0] = len(cells.distinct) + np.arange((codes < 0).sum())
-    return codes
 
 
 def _joined(groups: Ints | None, more: Ints) -> Ints:

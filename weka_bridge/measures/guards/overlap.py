@@ -8,12 +8,20 @@ from pycore.schema import Floats
 from weka_bridge.dataset import Dataset, Finding
 from weka_bridge.measures.guards.column import Cells
 from weka_bridge.measures.guards.copies import find_repeats
+from weka_bridge.measures.guards.subjects import subject_numbers
+
+
+def grouped_like(train: Dataset, test: Dataset) -> Dataset:
+    """The test rows with their own subjects as groups, so that intervals count those."""
+    for j in map(train.position, _subject_columns(train)):
+        return replace(test, groups=subject_numbers(Cells(test.attributes[j], test.values[:, j])))
+    return test
 
 
 def with_overlap(train: Dataset, test: Dataset) -> Dataset:
     """The guarded training data, with findings on the test rows. They change nothing in it."""
     found, of_all = [], f"of the {len(test):,} test rows"
-    for name in [x.column for x in train.findings if x.kind == "subject" and x.column and x.acted]:
+    for name in _subject_columns(train):
         j = train.position(name)
         if shared := np.isin(_as_written(test, j), _as_written(train, j)).sum():
             text = f"{shared:,} {of_all} have a {name!r} that was trained on, so the figures "
@@ -27,6 +35,10 @@ def with_overlap(train: Dataset, test: Dataset) -> Dataset:
             text = f"{copied:,} {of_all} are copies of training rows, which flatters the figures."
             found.append(Finding("copies", None, text, False))
     return replace(train, findings=(*train.findings, *found))
+
+
+def _subject_columns(train: Dataset) -> list[str]:
+    return [x.column for x in train.findings if x.kind == "subject" and x.column and x.acted]
 
 
 def _as_written(data: Dataset, j: int) -> np.ndarray:

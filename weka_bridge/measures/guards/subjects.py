@@ -150,6 +150,20 @@ class Lineup:
         return np.minimum((self._scaled[rows] - self._scaled[others]) ** 2, 1)
 
 
+def subject_numbers(cells: Cells) -> Ints:
+    """A number for each row's subject. A gap between two rows of one subject is that subject's,
+    in a file that is sorted by subject; any other row with a gap stands alone."""
+    codes, known = cells.codes.copy(), cells.known
+    if np.count_nonzero(np.diff(codes[known])) < len(cells.distinct):
+        gaps = np.flatnonzero(codes < 0)
+        gaps = gaps[(gaps > known[0]) & (gaps < known[-1])]
+        after = np.searchsorted(known, gaps)
+        before, following = codes[known[after - 1]], codes[known[after]]
+        codes[gaps] = np.where(before == following, before, -1)
+    codes[codes < 0] = len(cells.distinct) + np.arange((codes < 0).sum())
+    return codes
+
+
 def _likeness(within: Floats, between: Floats) -> tuple[float, Floats]:
     """One less the ratio of these distances: over all columns, and for each. 0 if within chance."""
     paired = np.isfinite(within + between)
