@@ -132,20 +132,21 @@ def commands(rows: int, folder: Path) -> Iterator[tuple[str, Any, str, Any]]:
         SHORT_NAMES["jrip"],
         "weka.filters.unsupervised.attribute",
     )
+    as_is = "-t", data, "--as-is"  # beside Weka, the same columns and folds as Weka
     five = [weka(name, "-t", data, "-x", 5) for name in SHORT_NAMES.values()]
     cases: list[tuple[str, Command, str, list[Command]]] = [
-        ("compare", ours("compare", data), "its five in series", five),
-        ("evaluate j48", ours("evaluate", "j48", "-t", data), "J48", five[:1]),
-        ("evaluate ila4", ours("evaluate", "ila4", "-t", data), "JRip", five[1:2]),
+        ("compare", ours("compare", data, "--as-is"), "its five in series", five),
+        ("evaluate j48", ours("evaluate", "j48", *as_is), "J48", five[:1]),
+        ("evaluate ila4", ours("evaluate", "ila4", *as_is), "JRip", five[1:2]),
         (
             "rules ila4",
-            ours("rules", "ila4", "-t", data),
+            ours("rules", "ila4", *as_is),
             "JRip",
             [weka(jrip, "-t", data, "-no-cv")],
         ),
         (
             "train ila4",
-            ours("train", "ila4", "-t", data, "-o", model),
+            ours("train", "ila4", *as_is, "-o", model),
             "JRip",
             [weka(jrip, "-t", data, "-no-cv", "-d", wekas)],
         ),

@@ -48,8 +48,9 @@ def compare_rows(repeats: int) -> list[list[str]]:
     rows = []
     for name, rounds in (("vote", repeats), ("soybean", 1)):
         path = arff_data.find(name)
+        compare = "compare", name, "--as-is"
         series = [weka(java_name, "-t", path, "-x", 5) for java_name in SHORT_NAMES.values()]
-        contenders = [ours("compare", name, *eight)], [ours("compare", name)], series
+        contenders = [ours(*compare, *eight)], [ours(*compare)], series
         times = [[measure(*commands).seconds for commands in contenders] for _ in range(rounds)]
         without_blend, default, wekas = map(statistics.median, zip(*times, strict=True))
         rows.append(_row(f"compare {name}, eight learners", without_blend, wekas))

@@ -53,7 +53,8 @@ def in_weka(name, instances):
 
 
 def in_python(name, data):
-    return weka_bridge.compare(data, [LEARNERS[name]], folds=FOLDS, n_jobs=1)["pct_correct"].item()
+    table = weka_bridge.compare(data, [LEARNERS[name]], folds=FOLDS, n_jobs=1, as_is=True)
+    return table["pct_correct"].item()
 
 
 def learner_alone(name, data):

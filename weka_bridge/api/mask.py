@@ -42,7 +42,8 @@ def mask(
     """Blank an exact share of the observed feature cells, and write the result to `output`.
 
     The class, ignored columns and string columns keep their cells. `pycore.missingness.draw_mask`
-    explains the options. With the same seed these are the gaps of `compare(missing=rate)`.
+    explains the options. With the same seed these are the gaps of `compare(missing=rate)`,
+    unless its guards leave a column out.
 
     >>> mask("iris", 0.3).blanked
     180

@@ -32,7 +32,8 @@ def home(tmp_path, monkeypatch):
 
 def test_install_status_and_uninstall(cli, home):
     folder, other = home / "packages" / "weka-bridge", home / "packages" / "other"
-    assert cli("plugin", "status").status == 1
+    absent = cli("plugin", "status")
+    assert absent.status == 1 and "is not installed in" in absent.out
     assert cli("plugin", "install").status == 0
     other.mkdir()
     done = cli("plugin", "status")
@@ -72,7 +73,8 @@ def test_the_plugin_of_the_first_release_still_starts(cli, home):
 
 
 def test_a_python_without_weka_bridge_is_not_recorded(cli, home):
-    assert cli("plugin", "install", "--python", java_command()[0]).status == 2
+    done = cli("plugin", "install", "--python", java_command()[0])
+    assert done.status == 2 and "Name a Python that has weka-bridge installed" in done.err
     assert not home.exists()
 
 
