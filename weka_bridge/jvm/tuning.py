@@ -47,6 +47,8 @@ def flags(max_heap: str | None, sharers: int) -> list[str]:
         heap,
         "-XX:CompressedClassSpaceSize=128m",  # the usual 1g counts against `ulimit -v`
         "-XX:+IgnoreUnrecognizedVMOptions",  # --java-home may name a Java that lacks some
+        # Or Java makes a class of each transfer's handle: a quarter of the time of small fits.
+        "-Djava.lang.invoke.MethodHandle.CUSTOMIZE_THRESHOLD=-1",
         *(f"-XX:{flag}" for flag in chosen),
     ]
 
