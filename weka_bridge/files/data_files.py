@@ -76,14 +76,21 @@ def read_like(source: Source, reference: Dataset, **reading: Any) -> Dataset:
             data = read_table_like(path, _name(path), reference, options, given.decimal)
         return columns.match(data, reference, options)
 
-    if options.skip_rows and not given.skip_rows:
-        # The lines that were no data in training may be data here, which shows if they read well.
-        with suppress(InputError):
-            whole = read_with(replace(options, skip_rows=None))
-            has_numbers = not all(column.is_nominal for column in reference.table().columns)
-            if has_numbers or not any(columns.UNKNOWN_LABELS in note for note in whole.notes):
-                return whole
-    return read_with(options)
+    if not options.skip_rows or given.skip_rows:
+        return read_with(options)
+    # The lines that were no data in training may be data here, which shows if they read well.
+    with suppress(InputError):
+        whole = read_with(replace(options, skip_rows=None))
+        has_strangers = any(columns.UNKNOWN_LABELS in note for note in whole.notes)
+        if not has_strangers or _count_known(whole) > _count_known(read_with(options)):
+            return whole
+    data = read_with(options)
+    note = f"As in training, --skip-rows {options.skip_rows} was used. Undo it with --skip-rows 0."
+    return replace(data, notes=(*data.notes, note))
+
+
+def _count_known(data: Dataset) -> int:
+    return int(np.isfinite(data.table().values).sum())
 
 
 def locate(source: PathLike) -> Path:

@@ -12,7 +12,7 @@ MAX_ATTRIBUTES = 200_000
 MAX_CELLS = 100_000_000  # eight bytes each; the zeros of sparse rows count
 MAX_LABELS = 1_000_000  # of one nominal attribute
 
-ARROW_COLUMNS = 10_000  # past this, Arrow's CSV reader needs more time and memory than Python
+ARROW_COLUMNS = 10_000  # past this, ARFF is read in less time and memory without Arrow
 
 
 def check_shape(source: str | PathLike[str], rows: int, attributes: int) -> None:

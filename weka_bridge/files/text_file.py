@@ -1,7 +1,6 @@
 """A data file's bytes, unpacked and as UTF-8, whatever it was saved as."""
 
 import gzip
-import logging
 import zlib
 from pathlib import Path
 
@@ -12,25 +11,24 @@ from weka_bridge.files import limits
 
 _PIECE = 1 << 18
 _NOT_TEXT = "this is not text in a known encoding. Save it in UTF-8, or name its --encoding."
-
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # our error says it better
+# Any bytes are Latin-1, so after it no detector that happens to be installed gets a turn.
+_UNKNOWN = "latin-1"
 
 
 def load(path: Path, encoding: str | None = None) -> tuple[bytes, list[str]]:
     """The text with no byte-order mark and with LF or CRLF line ends, and any notes."""
     text, notes = _unpacked(path), []
-    if not text.isascii():
+    if encoding or not text.isascii():
         from bs4 import UnicodeDammit
 
-        decoded = UnicodeDammit(text, user_encodings=["utf-8", encoding or "windows-1252"])
-        found = str(decoded.original_encoding)
-        # Any other is the guess of whichever detector happens to be installed.
-        is_asked_for = found.startswith("utf") or found == (encoding or "windows-1252")
-        if decoded.contains_replacement_characters or not is_asked_for:
+        named = encoding or "windows-1252"
+        tried = [named] if named.startswith("utf") else ["utf-8", named]
+        decoded = UnicodeDammit(text, user_encodings=[*tried, _UNKNOWN])
+        if decoded.original_encoding == _UNKNOWN:
             raise InputError(path, _NOT_TEXT)
+        if decoded.original_encoding == "windows-1252":
+            notes.append(f"{path.name} is not UTF-8; it was read as {named}. See --encoding.")
         text = (decoded.unicode_markup or "").encode(errors="replace")
-        if not found.startswith("utf") and not encoding:
-            notes.append(f"{path.name} is not UTF-8; it was read as {found}. See --encoding.")
     if b"\0" in text:
         raise InputError(path, _NOT_TEXT)
     if b"\r" in text and b"\n" not in text:

@@ -135,6 +135,21 @@ def test_a_model_remembers_how_its_file_was_read(file):
     pd.testing.assert_frame_equal(weka_bridge.predict("m.wbm", new), expected)
 
 
+def test_lines_skipped_in_training_are_read_if_they_hold_known_labels(file):
+    train = read(file("train.csv", "a,c\nWhich?,Kind?\n" + "u,p\nv,q\n" * 3), skip_rows="2-2")
+    assert len(read_like(file("new.csv", "a\nu\nv\nnovel\n"), train)) == 3
+    again = read_like(file("new.csv", "a\nWhich?\nv\nu\n"), train)
+    assert len(again) == 2
+    assert "--skip-rows 0" in again.notes[-1]
+    assert len(read_like("new.csv", train, skip_rows=0)) == 3
+
+
+def test_a_bare_na_in_new_rows_from_r_is_a_gap_though_training_had_the_label(file):
+    text = '"r","x","c"\n"NA",1.5,"p"\nNA,2.5,"q"\n"EU",3.5,"q"\n'
+    new = read_like(file("new.csv", text), read(file("train.csv", text)))
+    assert [row[0] for row in rows_of(new)] == ["NA", None, "EU"]
+
+
 def test_a_test_file_without_names_is_matched_by_position(file):
     train = read(file("train.csv", "x,a,c\n1.5,u,p\n2.5,v,q\n"))
     new = read_like(file("new.test", "|a remark\n3.5, v, p.\n?, v, q.\n4.5, u, p.\n"), train)

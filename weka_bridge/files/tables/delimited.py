@@ -27,6 +27,7 @@ from weka_bridge.reading import ReadOptions
 
 _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 16, 40
 _ARFF = re.compile(rb"^@relation ", re.I | re.M)
+_WEKAS_ESCAPES = re.compile(rb"""\\['"%\\]""")
 _END = "\ufffe"  # a last line of our own, which an unclosed quote would swallow
 _TEXTS = pa.dictionary(pa.int32(), pa.string())
 
@@ -58,8 +59,7 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
     if quotes_labels:
         edge = re.escape(separator.encode()) + rb"\r\n "
         text = re.sub(rb'"NA"(?<![^%b]"NA")(?![^%b])' % (edge, edge), QUOTED_NA.encode(), text)
-    needs_texts = known or options.nominal or options.not_gap or options.date_format
-    plain = _Plain() if needs_texts or options.decimal == "comma" else _plain(rows, top)
+    plain = _plain(rows, top, _may_be_plain(top.names, options, known))
     regular = (
         _regular(text, separator, top, n_lines, plain) if quote == '"' and n_lines > 0 else None
     )
@@ -67,7 +67,8 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
     return replace(
         grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path),
         separator=separator,
-        na_is_gap=quotes_labels or plain.has_na,
+        quotes_labels=quotes_labels,
+        has_na_in_floats=plain.has_na,
         pointed=[top.names[j] for j in plain.pointed if columns[j].type == pa.float64()],
     )
 
@@ -77,7 +78,8 @@ def _dialect(text: bytes, path: Path, options: ReadOptions) -> tuple[str, str]:
     lines = text[:_SAMPLE_BYTES].decode(errors="ignore").strip(" \r\n").splitlines()[:_SAMPLE_LINES]
     last = re.sub('"[^"]*"', '""', "".join(lines[-1:]))
     has_words = path.suffix.lower() in (".csv", ".tsv") and not re.search(r'[\d"]', last)
-    separators = ",;\t|" if has_words or re.search("[,;\t|]", last) else ",;\t| "
+    may_be_spaced = lines and " " in lines[0] and not (has_words or re.search("[,;\t|]", last))
+    separators = ",;\t| " if may_be_spaced else ",;\t|"
     if (at := text.find(b"'")) > sum(map(len, lines)):
         line = text[text.rfind(b"\n", 0, at) + 1 : at + _SAMPLE_BYTES].partition(b"\n")[0]
         lines.append(line.decode(errors="ignore").strip())
@@ -118,7 +120,7 @@ def _rows(text: bytes, separator: str, quote: str, path: Path) -> Iterator[Row]:
         chain(stream, [_END]),
         delimiter=separator,
         quotechar=quote,
-        escapechar="\\" if quote == "'" else None,
+        escapechar="\\" if quote == "'" and _WEKAS_ESCAPES.search(text) else None,
         skipinitialspace=True,
     )
     line, limit = 1, csv.field_size_limit(limits.MAX_LINE_BYTES)
@@ -138,12 +140,21 @@ def _rows(text: bytes, separator: str, quote: str, path: Path) -> Iterator[Row]:
     raise InputError(path, f"a quote is never closed. Add the closing {quote}.", line)
 
 
-def _plain(rows: list[Row], top: Top) -> _Plain:
+def _may_be_plain(names: list[str], options: ReadOptions, known: Sequence[str]) -> set[str]:
+    """The columns whose texts no option needs. Of new rows, those known to be numbers."""
+    if options.decimal == "comma" or any(text in GAPS for _, text in options.not_gap):
+        return set()
+    if known:
+        return set(map(str, options.numeric))
+    return set() if options.nominal or options.date_format else set(names) - {""}
+
+
+def _plain(rows: list[Row], top: Top, among: set[str]) -> _Plain:
     body = [row for line, row in rows if line >= top.first_line and len(row) == len(top.names)]
     plain = _Plain()
     for j, cells in enumerate(map(set, zip(*body, strict=True))):
         texts = cells - GAPS
-        if not (top.names[j] and texts) or None in map(parse_number, texts):
+        if top.names[j] not in among or not texts or None in map(parse_number, texts):
             continue
         plain.has_na |= "NA" in cells
         if any("." in text and not numbers.looks_numeric(text, ["comma"]) for text in texts):
@@ -157,9 +168,10 @@ def _regular(
     text: bytes, separator: str, top: Top, n_lines: int, plain: _Plain
 ) -> tuple[list[pa.Array], Ints] | None:
     """The columns and lines, if each line is one whole row."""
-    is_odd = b'"' in text and (text.count(b'"') % 2 or f'{separator} "'.encode() in text)
+    has_quotes = b'"' in text
+    is_odd = has_quotes and (text.count(b'"') % 2 or f'{separator} "'.encode() in text)
     is_aligned = separator == " " and (b"  " in text or b"\n " in text)
-    if is_odd or is_aligned or len(top.names) > limits.ARROW_COLUMNS or not separator.isascii():
+    if is_odd or is_aligned or not separator.isascii():
         return None
     names = list(map(str, range(len(top.names))))
     gaps = GAPS if plain.has_na else GAPS - {"NA"}  # an unexpected NA must be seen
@@ -176,7 +188,7 @@ def _regular(
                     skip_rows=top.first_line - 1,
                     block_size=max(1 << 20, len(names) << 10),
                 ),
-                arrow_csv.ParseOptions(delimiter=separator),
+                arrow_csv.ParseOptions(delimiter=separator, quote_char=has_quotes and '"'),
                 arrow_csv.ConvertOptions(
                     column_types={name: numeric.get(j, _TEXTS) for j, name in enumerate(names)},
                     null_values=list(gaps),
@@ -185,7 +197,8 @@ def _regular(
             )
             if len(table) != n_lines:
                 return None
-            if not numeric or all((pc.max(table[j]).as_py() or 0) < 1e15 for j in whole):
+            ends = (x for j in whole if numeric for x in pc.min_max(table[j]).as_py().values())
+            if all(abs(x or 0) < 1e15 for x in ends):
                 columns = [
                     column.cast(pa.float64()) if j in numeric else column.combine_chunks()
                     for j, column in enumerate(table.columns)
@@ -195,11 +208,12 @@ def _regular(
 
 
 def _has_leading_zeros(text: bytes, separator: str) -> bool:
-    """Whether any cell may start as 007 does. NumPy is many times as fast as `re` here."""
+    """Whether any cell may start as 007 or 0x7 does. NumPy is many times as fast as `re` here."""
     chars = np.frombuffer(text, dtype=np.uint8)
     for at in range(0, len(chars), _SAMPLE_BYTES):
         piece = chars[at : at + _SAMPLE_BYTES + 2]
         are_edges = (piece[:-2] <= ord(",")) | (piece[:-2] == ord(separator))
-        if (are_edges & (piece[1:-1] == ord("0")) & (piece[2:] - ord("0") < 10)).any():
+        go_on = (piece[2:] - ord("0") < 10) | (piece[2:] | 32 == ord("x"))
+        if (are_edges & (piece[1:-1] == ord("0")) & go_on).any():
             return True
     return bool(re.match(rb"0\d", text))

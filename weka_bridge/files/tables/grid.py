@@ -30,7 +30,8 @@ class TextTable:
     notes: list[str]
     separator: str = ","
     pointed: Sequence[str] = ()  # the floats that prove the decimal point
-    na_is_gap: bool = False  # for certain, whatever labels it stands among
+    has_na_in_floats: bool = False
+    quotes_labels: bool = False  # as R does, so that a bare NA is a gap
     percent: str | None = None  # how a workbook's percentages were written out, if it has any
 
 
@@ -113,7 +114,7 @@ def _ends_in_totals(columns: Sequence[pa.Array]) -> bool:
         return False
     ((at, word),) = words.items()
     key = word.lower().rstrip(":")
-    if key not in _SUMS + _MEANS or _holds(columns[at], word).sum() > 1:
+    if key not in (_SUMS + _MEANS if at == 0 else _SUMS) or _holds(columns[at], word).sum() > 1:
         return False
     agree = [_sums_up(columns[j]) for j, text in last.items() if text and j != at]
     return any(agree) and (key in _SUMS or all(agree)) if agree else key in _SUMS and at == 0

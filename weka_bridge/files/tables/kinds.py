@@ -29,14 +29,14 @@ def proven_mark(
 
     Nor does 1,3, which may list two answers, unless it is known that the columns `are_numbers`.
     """
-    numeric = [column for column in columns if column.decimals]
-    proofs = [column for column in numeric if len(column.decimals) == 1]
+    proofs = [column for column in columns if len(column.decimals) == 1]
     commas = [column for column in proofs if column.decimals == {"comma"}]
-    clear = [x for x in commas if are_numbers or not _may_be_picks(x, separator)]
-    if commas and separator == ",":  # programs write 1.752 there, and never mean thousands
-        dotted = (column for column in numeric if column not in commas)
-        has_points = has_points or any(column.matches(r"\.").any() for column in dotted)
-    if commas and (has_points or len(commas) < len(proofs)):
+    if not commas:
+        return "point" if proofs or has_points else None
+    has_dots = any(len(x.decimals) == 2 and x.matches(r"\.").any() for x in columns)
+    clear = [x for x in commas if are_numbers or not _may_be_picks(x, has_dots or separator == ",")]
+    has_points |= has_dots and separator == ","  # programs write 1.752 there, never for thousands
+    if has_points or len(commas) < len(proofs):
         if clear:
             cause = "has a decimal comma, but other columns have points. If those group thousands,"
             remedy = (
@@ -44,23 +44,27 @@ def proven_mark(
             )
             raise clear[0].error(~clear[0].readings["point"].fits, f"{cause} {remedy}")
         return "point"
-    if commas and not clear:
+    if not clear:
         cause = "may be a number or a list of answers. For numbers add --decimal comma, and for"
         remedy = " ".join(f"--nominal {argument(column.name)}" for column in commas[:8])
         raise commas[0].error(~commas[0].readings["point"].fits, f"{cause} lists {remedy}.")
-    return "comma" if commas else "point" if proofs or has_points else None
+    return "comma"
 
 
-def refuse_ambiguous(columns: Sequence[TextColumn], pattern: str) -> None:
-    """Refuse a number that matches the pattern and depends on the decimal mark."""
+def unproven_mark(columns: Sequence[TextColumn], separator: str, usual: str | None = None) -> str:
+    """The point; but where a number depends on the mark, the `usual` one, or else a refusal."""
+    pattern = "[,.]" if separator == ";" else ","
     for column in (column for column in columns if len(column.decimals) == 2):
         point, comma = (reading.values for reading in column.readings.values())
         differs = (point != comma) & ~np.isnan(point)
         if differs.any() and (differs := differs & column.matches(pattern)).any():
+            if usual:
+                return usual
             cause = "is ambiguous: its mark may start decimals or group thousands."
             raise column.error(
                 differs, f"{cause} Say which with --decimal point or --decimal comma."
             )
+    return "point"
 
 
 @dataclass
@@ -191,17 +195,20 @@ def _are_measures(found: Floats) -> bool:
 def _are_labels(column: TextColumn, decimal: str) -> bool:
     """Whether a column that reads as numbers would lose something: 007, or None beside 1 and 2."""
     values = column.readings[decimal].values
-    if np.isnan(values).any():
-        has_none = bool(column.matches("^[Nn]one$").any())
-        return has_none and not _are_measures(values[np.isfinite(values)])
-    return numbers.are_identifiers(column.distinct)
+    if not (is_blank := np.isnan(values)).any():
+        return numbers.are_identifiers(column.distinct)
+    if column.matches("^[Nn]one$").any() and not _are_measures(values[np.isfinite(values)]):
+        return True
+    return numbers.are_identifiers(column.distinct.filter(~is_blank))
 
 
-def _may_be_picks(column: TextColumn, separator: str) -> bool:
-    """Whether each cell could list answers in order. Between semicolons that takes many cells."""
+def _may_be_picks(column: TextColumn, is_suspect: bool) -> bool:
+    """Whether each cell could list answers. Where commas are usual, that takes many in order."""
     if not column.matches(_PICKS).all():
         return False
     picks = [list(map(int, text.split(","))) for text in column.distinct.to_pylist()]
+    if is_suspect:
+        return all(len(x) == len(set(x)) for x in picks)
     lists = [k for k, picked in enumerate(picks) if len(picked) > 1]
     are_many = len(lists) > 2 and np.isin(column.codes, lists).sum() >= 10
-    return (separator == "," or are_many) and all(x == sorted(set(x)) for x in picks)
+    return bool(are_many) and all(x == sorted(set(x)) for x in picks)

@@ -10,13 +10,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pycore.matching import parse_number
 from pycore.schema import Bools, Floats
 
 MARKS = {"point": ".", "comma": ","}
 
-_FEW_TEXTS = 100  # Arrow compiles a pattern anew for each column, which wide files feel
+_FEW_TEXTS = 100  # a call of Arrow costs as much as Python needs for these, which wide files feel
 _UNIT = "[%$€£¥]"
 _SPACES = " '\u00a0\u202f\u2019"  # between groups of digits
+_LOSES_DIGITS = re.compile("^(0[0-9]|[-+]?[0-9]{16})")
 _MINUS = "\u2212"
 # Among numbers these can only be gaps; among labels they may be labels.
 NO_NUMBER = ["-", "--", ".", "\u2013", "\u2014", "none", "na", "n/a", "n.a.", "null", "missing"]
@@ -53,16 +55,21 @@ def looks_numeric(text: str, decimals: Iterable[str] = MARKS) -> bool:
 
 
 def read(texts: pa.Array, decimal: str) -> Reading:
-    if decimal == "point" or not pc.any(pc.match_substring(texts, ".")).as_py():
+    first = texts[:_FEW_TEXTS].to_pylist()
+    starts_plain = all(text is None or parse_number(text) is not None for text in first)
+    if starts_plain and (decimal == "point" or not pc.any(pc.match_substring(texts, ".")).as_py()):
         with suppress(pa.ArrowInvalid):  # most numbers are written as a program would write them
-            texts[:20].cast(pa.float64())  # Arrow is slow to fail on a whole column
             values = texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
             return Reading(values, np.ones(len(values), dtype=bool), is_plain=True)
     if len(texts) > _FEW_TEXTS:
         is_number = pc.match_substring_regex(texts, _PATTERNS[decimal]).fill_null(False)
         where = is_number.to_numpy(zero_copy_only=False)
+        is_blank = pc.is_in(pc.utf8_lower(texts), pa.array(NO_NUMBER)).to_numpy(
+            zero_copy_only=False
+        )
     else:
-        where = np.array([looks_numeric(text or "", [decimal]) for text in texts.to_pylist()], bool)
+        where = np.array([looks_numeric(text or "", [decimal]) for text in first], bool)
+        is_blank = np.array([(text or "").lower() in NO_NUMBER for text in first], bool)
     values = np.full(len(texts), np.nan)
     if where.any():
         other_mark = "," if decimal == "point" else "."
@@ -71,8 +78,7 @@ def read(texts: pa.Array, decimal: str) -> Reading:
         )
         bare = pc.replace_substring(pc.replace_substring(bare, ",", "."), _MINUS, "-")
         values[where] = pc.replace_substring(bare, "--", "").cast(pa.float64()).to_numpy()
-    is_blank = pc.is_in(pc.utf8_lower(texts), pa.array(NO_NUMBER))
-    return Reading(values, where | is_blank.to_numpy(zero_copy_only=False))
+    return Reading(values, where | is_blank)
 
 
 def units(texts: pa.Array) -> list[str]:
@@ -81,15 +87,11 @@ def units(texts: pa.Array) -> list[str]:
     return pc.unique(pc.replace_substring_regex(marked, f"[^{_UNIT[1:]}", "")).to_pylist()
 
 
-def without_bounds(texts: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(texts, BOUND, "")
-
-
 def are_identifiers(texts: pa.Array) -> bool:
     """Whether digits would be lost as numbers, as in 007 or a card's sixteen digits."""
-    is_whole = pc.all(pc.ascii_is_decimal(texts)).as_py()
-    if not is_whole:
+    if len(texts) <= _FEW_TEXTS and not any(map(_LOSES_DIGITS.match, texts.to_pylist())):
         return False
-    lengths = pc.binary_length(texts).to_numpy()
-    has_zero = pc.starts_with(texts, "0").to_numpy(zero_copy_only=False)
-    return bool(((has_zero & (lengths > 1)) | (lengths > 15)).any())
+    are_whole = pc.all(pc.ascii_is_decimal(pc.ascii_ltrim(texts, "+-"))).as_py()
+    return bool(
+        are_whole and pc.any(pc.match_substring_regex(texts, _LOSES_DIGITS.pattern)).as_py()
+    )

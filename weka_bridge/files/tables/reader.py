@@ -16,7 +16,7 @@ from weka_bridge.files.columns import with_class_labels, with_free_text
 from weka_bridge.files.tables import delimited, kinds, numbers, workbook
 from weka_bridge.files.tables.grid import TextTable
 from weka_bridge.files.tables.kinds import Typed, Typist
-from weka_bridge.files.tables.text_column import QUOTED_NA, TextColumn
+from weka_bridge.files.tables.text_column import NAS, QUOTED_NA, TextColumn
 from weka_bridge.reading import ReadOptions
 
 
@@ -29,10 +29,11 @@ def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
     columns = _text_columns(grid, path, options, {})
     measured = [c for c in columns.values() if c.name not in (*options.nominal, *ignored)]
     has_points = not ignored.issuperset(grid.pointed)
-    proven = options.decimal or kinds.proven_mark(
-        measured, grid.separator, has_points, are_numbers=False
+    decimal = (
+        options.decimal
+        or kinds.proven_mark(measured, grid.separator, has_points, are_numbers=False)
+        or kinds.unproven_mark(measured, grid.separator)
     )
-    decimal = _decimal_mark(grid, measured, proven)
     typist = Typist(decimal, options.percent or grid.percent or "points", options.date_format)
     guessed = []
 
@@ -69,7 +70,10 @@ def read_table_like(
     `decimal` overrules the file, and the one in `options` only settles a doubt.
     """
     known = [attribute.name for attribute in reference.attributes]
-    grid = _grid(path, replace(options, decimal=decimal), known)
+    learnt = [reference.attributes[j] for j in (reference.class_position, *reference.features)]
+    likes = {like.name: like for like in learnt if like.name not in options.ignore}
+    numeric = tuple(name for name, like in likes.items() if like.kind == "numeric")
+    grid = _grid(path, replace(options, decimal=decimal, numeric=numeric), known)
     if grid.percent and not options.percent:
         cause = "it has percentages, and the training data does not tell if 22% was 22 or 0.22."
         raise InputError(path, f"{cause} Say which with --percent points or --percent fraction.")
@@ -84,13 +88,14 @@ def read_table_like(
     if not grid.has_names and names != grid.names:
         notes.append(f"{path.name} has no names, so its columns were matched by position.")
     grid = replace(grid, names=names)
-    learnt = [reference.attributes[j] for j in (reference.class_position, *reference.features)]
-    likes = {like.name: like for like in learnt if like.name not in options.ignore}
     columns = _text_columns(grid, path, options, likes)
     kind_of = {name: like.kind for name, like in likes.items()}
     measured = [column for column in columns.values() if kind_of.get(column.name) == "numeric"]
-    proven = decimal or kinds.proven_mark(measured, grid.separator, False, are_numbers=True)
-    decimal = _decimal_mark(grid, measured, proven, options.decimal)
+    decimal = (
+        decimal
+        or kinds.proven_mark(measured, grid.separator, bool(grid.pointed), are_numbers=True)
+        or kinds.unproven_mark(measured, grid.separator, options.decimal)
+    )
     typist = Typist(decimal, options.percent or "points", options.date_format)
 
     def typed(column: TextColumn) -> Typed:
@@ -120,10 +125,9 @@ def _text_columns(
     columns = {}
     for j, column in cells.items():
         name = grid.names[j]
-        labels = set(likes[name].labels if name in likes else ()) | (
-            {"NA"} if j in na_labels else set()
-        )
-        labels -= {"", "?", "NA"} if grid.na_is_gap and j in likes else {"", "?"}
+        labels = {*likes[name].labels} if name in likes else set()
+        labels |= {"NA"} if j in na_labels else set()
+        labels -= {"", "?", "NA"} if grid.quotes_labels else {"", "?"}
         gaps = (GAPS - labels - options.not_gaps_in(name)) | options.gaps_in(name)
         if "NA" in options.gaps_in(name) or (has_quoted_gaps and "NA" in gaps):
             gaps.add(QUOTED_NA)
@@ -134,10 +138,10 @@ def _text_columns(
 
 def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Collection[int], bool]:
     """The columns where a bare NA is a label, and whether NA is a gap even in quotes."""
-    among_codes, is_gap, is_gap_in_quotes = set(), grid.na_is_gap, False
+    among_codes, is_gap, is_gap_in_quotes = set(), grid.has_na_in_floats, False
     for j, column in cells.items():
         texts = pc.utf8_trim_whitespace(column.dictionary)
-        is_bare, is_quoted = (texts.index(na).as_py() >= 0 for na in ("NA", QUOTED_NA))
+        is_bare, is_quoted = pc.is_in(NAS, texts).to_pylist()
         if is_bare or is_quoted:
             others = set(texts[:1000].to_pylist()) - GAPS - {QUOTED_NA}
             if len(others) > 1 and all(len(x) == 2 and x.isalpha() and x.isupper() for x in others):
@@ -148,17 +152,6 @@ def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Coll
                     is_quoted and bool(others) and all(map(numbers.looks_numeric, others))
                 )
     return () if is_gap else among_codes, is_gap_in_quotes
-
-
-def _decimal_mark(
-    grid: TextTable, columns: Sequence[TextColumn], proven: str | None, usual: str | None = None
-) -> str:
-    """Without proof, the `usual` mark settles what is in doubt."""
-    marks = "[,.]" if grid.separator == ";" else ","
-    if proven is None and usual is None:
-        kinds.refuse_ambiguous(columns, marks)
-    is_open = usual and any(column.matches(marks).any() for column in columns)
-    return proven or (usual if usual and is_open else "point")
 
 
 def _blank(grid: TextTable, path: Path, name: str) -> Dataset:

@@ -16,6 +16,7 @@ from weka_bridge.files.cells import shorten
 from weka_bridge.files.tables import numbers
 
 QUOTED_NA = "\uffffNA"  # stands for "NA" in quotes, which no CSV parser tells from NA without
+NAS = pa.array(["NA", QUOTED_NA])
 
 
 class TextColumn:
@@ -26,12 +27,12 @@ class TextColumn:
     ) -> None:
         self.name, self._lines, self._path = name, lines, path
         texts = pc.utf8_trim_whitespace(cells.dictionary)
-        is_gap = pc.is_in(texts, pa.array(gaps, pa.string()))
-        self.lost_na = "NA" in gaps and texts.index("NA").as_py() >= 0
-        texts = pc.if_else(is_gap, None, pc.replace_substring(texts, QUOTED_NA, "NA"))
-        merged = texts.dictionary_encode()
+        are_real = ~pc.is_in(texts, pa.array(gaps, pa.string())).to_numpy(zero_copy_only=False)
+        self.lost_na = "NA" in gaps and pc.is_in(NAS, texts)[0].as_py()
+        merged = pc.replace_substring(texts.filter(are_real), QUOTED_NA, "NA").dictionary_encode()
         self.distinct: pa.Array = merged.dictionary
-        self._meanings = merged.indices.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        self._meanings = np.full(len(texts), np.nan)
+        self._meanings[are_real] = merged.indices.to_numpy()
         self._cells = cells.indices.to_numpy()
         self.takes_bounds = False  # whether <0.5 is read as 0.5
 
@@ -46,7 +47,8 @@ class TextColumn:
     @cached_property
     def readings(self) -> dict[str, numbers.Reading]:
         """The distinct texts as numbers, under each decimal mark."""
-        texts = numbers.without_bounds(self.distinct) if self.takes_bounds else self.distinct
+        texts = self.distinct
+        texts = pc.replace_substring_regex(texts, numbers.BOUND, "") if self.takes_bounds else texts
         return {decimal: numbers.read(texts, decimal) for decimal in numbers.MARKS}
 
     @cached_property

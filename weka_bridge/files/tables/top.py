@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import islice, pairwise, zip_longest
+from itertools import chain, islice, pairwise, zip_longest
 from pathlib import Path
 
 from pycore.matching import match_names, parse_number
@@ -16,8 +16,13 @@ from weka_bridge.reading import ReadOptions
 
 Row = tuple[int, list[str]]  # the line that a row starts on, and its cells
 
-_SAMPLE_ROWS, _SAMPLE_CELLS, _LONGEST_TITLE = 200, 200_000, 30
-_NO_UNIT = re.compile(r"[A-Z]{3,}|[<>≤≥].*|(?i:unk\w*|refused|not .*|nd|nk|dk)")
+_SAMPLE_ROWS, _SAMPLE_CELLS, _LONGEST_TITLE, _FEW_ROWS = 200, 200_000, 30, 20
+_DIGITS = re.compile(r"\d+")
+_REMARKS = ("#", "%", "|", "sep=")
+_UNIT = re.compile(
+    r"[(\[].*|.*[%°²³µμ$€£].*|[kmcn]?[gm][23]?|m?s|h|(?i:\w*[glu]/\w+|\w+/(s|h|min|d|m2)|[md]l"
+    r"|min|mmhg|bpm|k?cal|k?hz|k?pa|ppm|lbs?|ft|usd|eur|(year|yr|month|week|day|hour)s?)"
+)
 
 
 @dataclass(frozen=True)
@@ -50,13 +55,19 @@ def find_top(
     limits.check_shape(path, 0, max(len(row) for _, row in rows))
     gaps = GAPS | {text for _, text in options.gap}
     start, has_names = _start([row for _, row in filled], options.header, known, gaps)
-    (line, first), below = filled[start], filled[start + 1 :]
+    lines, (first, *below) = [n for n, _ in filled[start:]], [row for _, row in filled[start:]]
+    line = lines[0]
     if has_names and options.header is None and not (known or start or any(rows[0][1])):
         # Empty rows above may be rows of gaps, so the names must show that they are names.
-        has_names = _signs(first, [row for _, row in below], gaps)["names"] >= 3 or None
+        has_names = _signs(first, below, gaps)["names"] >= 3 or None
     if has_names is None:
         cause = "this row may hold names or data. Say which with --header or --no-header"
         raise InputError(path, f"{cause}; or leave out a title with --skip-rows {line}.", line)
+    above = [row[0] for _, row in filled[:start] if not row[0].startswith(_REMARKS)]
+    if above and not has_names:
+        cause = f"what stands above line {line} may be a title, a name or data. Leave it out with"
+        remedy = f'--skip-rows {line - 1}; or if the file has one column, add --separator ";".'
+        raise InputError(path, f"{cause} {remedy}", filled[0][0])
     notes = [f"What stands above line {line} of {path.name} was skipped."] if start else []
     if not has_names:
         if options.header is None and not known:
@@ -66,16 +77,25 @@ def find_top(
             )
         names = [f"column{j + 1}" for j in range(len(first))]
         return Top(names, False, line, line if start else rows[0][0], notes)
-    if may_name_rows and _lacks_first_name(first, [row for _, row in below]):
+    is_unproven = 1 < len(below) < _FEW_ROWS and not _DIGITS.search("".join(chain(*below)))
+    if is_unproven and options.header is None and not known:
+        notes.append(
+            f"Line {line} of {path.name} was taken for names. If it is data, add --no-header."
+        )
+    if may_name_rows and _lacks_first_name(first, below):
         first = ["", *first]
-    last, extra = line, _rows_under_names([row for _, row in below], gaps)
-    if extra == 1 and _are_units(below[0][1], [row for _, row in below[1:]], gaps):
-        last = below[0][0]
+    labelled = [j for j, x in enumerate(first) if {x, j + 1, str(j + 1)} & {*options.nominal}]
+    last, extra = line, _rows_under_names(below, gaps, labelled)
+    if extra == 1 and _are_units(below[0], below[1:], gaps):
+        last = lines[1]
         notes.append(f"Line {last} of {path.name} looks like units; it was skipped.")
     elif extra > 1:
-        lines = f"{below[0][0]}-{below[extra][0] - 1}"
-        cause = f"{extra} rows of words stand under the names. Leave them out: --skip-rows {lines}"
-        raise InputError(path, f"{cause}. If the words mean no value, name each with --gap.", line)
+        cause = f"{extra} rows of words stand under the names. Leave them out: --skip-rows"
+        remedy = "If the words mean no value, name each with --gap; if they are labels, --nominal."
+        raise InputError(path, f"{cause} {lines[1]}-{lines[extra + 1] - 1}. {remedy}", line)
+    elif "-" not in gaps and _starts_with_dashes(below):
+        cause = "these dashes may be units or a row of gaps. Say which with --skip-rows"
+        raise InputError(path, f"{cause} {lines[1]}-{lines[1]} or --gap -.", lines[1])
     return Top(first, True, line, next((n for n, _ in rows if n > last), 1 << 40), notes)
 
 
@@ -110,6 +130,8 @@ def _start(
     if header is not None:
         return start, header
     signs = _signs(rows[start], rows[start + 1 :], gaps)
+    if not signs.total() and width > 1 and len(rows) > start + 2:
+        return start, None  # no word recurs, so the first row is like any other
     if signs["names"] >= 3 * (signs["data"] + signs["doubt"]):
         return start, True
     return start, False if signs["data"] > 2 * signs["names"] else None
@@ -134,6 +156,9 @@ def _signs(row: list[str], below: list[list[str]], gaps: Collection[str]) -> Cou
             signs["data"] += 1
         elif _are_numbers(column):
             signs["names"] += 3
+        elif column and all(map(_DIGITS.search, column)):  # dates, times or codes such as P01
+            is_alike = _DIGITS.sub("0", cell) == _DIGITS.sub("0", column[0])
+            signs["data" if is_alike else "names"] += 1
         elif len(column) > 1 and 2 * len(set(column)) <= len(column) + 1:  # only others recur
             signs["names"] += 1
     return signs
@@ -161,24 +186,28 @@ def _lacks_first_name(names: list[str], below: list[list[str]]) -> bool:
     return are_longer and len({row[0] for row in below} - {""}) == len(below)
 
 
-def _rows_under_names(rows: list[list[str]], gaps: Collection[str]) -> int:
+def _rows_under_names(rows: list[list[str]], gaps: Collection[str], labelled: list[int]) -> int:
     """How many rows start the table with no number, but with words above the numbers."""
     for k, row in enumerate(rows[:4]):
         if any(map(looks_numeric, row)):
             return k
-        pairs = zip(row, _columns(rows[k + 1 :], gaps), strict=False)
-        words = [x for x, column in pairs if _are_numbers(column) and x not in column]
+        pairs = enumerate(zip(row, _columns(rows[k + 1 :], gaps), strict=False))
+        words = [x for j, (x, c) in pairs if j not in labelled and _are_numbers(c) and x not in c]
         words = [x for x in words if x not in gaps and x.lower() not in NO_NUMBER]
         if not words:
             return k
     return 0
 
 
+def _starts_with_dashes(rows: list[list[str]]) -> bool:
+    return len(rows) > 1 and set(rows[0]) == {"-"} and "-" not in chain(*rows[1:])
+
+
 def _are_units(row: list[str], below: list[list[str]], gaps: Collection[str]) -> bool:
-    """Whether the words could be no value or label of their columns."""
+    """Whether a word is a known unit, and none could be a label of its column."""
     pairs = [pair for pair in zip(row, _columns(below, gaps), strict=False) if pair[0].strip("-")]
     are_placed = all(_are_numbers(column) or x.startswith(("(", "[")) for x, column in pairs)
-    return are_placed and not all(_NO_UNIT.fullmatch(x) or x in gaps for x, _ in pairs)
+    return are_placed and any(_UNIT.fullmatch(x) and x not in gaps for x, _ in pairs)
 
 
 def _columns(rows: list[list[str]], gaps: Collection[str]) -> list[list[str]]:

@@ -44,6 +44,14 @@ BODY = "2.5,7,p\n3.5,8,q\n4.5,7,p\n5.5,9,q\n"
         ("0,1\n5.5,3\n0,1\n", [[5.5, "3"], [0, "1"]], 2),
         (" 2.5   7 p\n13.5   ? q\n", [[2.5, 7, "p"], [13.5, None, "q"]], 2),
         ('"x"\t"c"\n"r7"\t2.5\t"p"\n"r3"\tNA\t"q"\n', [["r7", 2.5, "p"], ["r3", None, "q"]], 2),
+        ("when\n1970-01-01 00:01\n1970-01-01 00:02\n", [[60_000], [120_000]], 2),
+        ("ward\nEast 1\nWest 2\n", [["East 1"], ["West 2"]], 2),
+        ("1970-01-02,Ann,cat\n1970-01-03,Bo,dog\n", [[86_400_000, "Ann", "cat"]], 2),
+        ("x,n,c\nmmol/l,visits,\n" + BODY, [[2.5, 7, "p"]], 4),
+        ("n,c\n1,good\n3,poor\n2,average\n", [[1, "good"]], 3),
+        ("id,c\n007,p\n.,q\n010,q\n", [["007", "p"]], 3),
+        ("id,c\n-12345678901234567,p\n5,q\n", [["-12345678901234567", "p"]], 2),
+        ("a,b\n'x y',C:\\temp\n'z',C:\\temp\n", [["x y", "C:\\temp"]], 2),
         ("town\nLe Havre\nSan Remo\n", [["Le Havre"], ["San Remo"]], 2),
         ('ticks,size,c\n"2,4",1.625,p\n3,1.810,q\n', [["2,4", 1.625, "p"], ["3", 1.81, "q"]], 2),
         ('ticks,c\n"1,2,4",p\n"1,3",q\n2,q\n', [["1,2,4", "p"], ["1,3", "q"]], 3),
@@ -72,6 +80,15 @@ def test_rows_and_values_are_kept(table, text, first_rows, count):
         ('ticks,c\n"2,4",p\n3,q\n', "--nominal ticks", '"2,4",p'),
         ('x,c\n"2,4",p\n3,q\n', "--decimal comma", "2.4,p"),
         ('x,y,c\n"7,25",1.625,p\n3,1.810,q\n', "--nominal x", '"7,25",1.625,p'),
+        ("x,n,c\nabsent,absent,\n" + BODY, "--gap absent", "?,?,?"),
+        ("x,n,c\n-,-,-\n" + BODY, "--skip-rows 2-2", "2.5,7,p"),
+        ("x,n,c\n-,-,-\n" + BODY, "--gap -", "?,?,?"),
+        ("x\n1,75\n1,8\n", '--separator ";"', "1.75"),
+        ("Ann\n" + BODY, "--skip-rows 1", "2.5,7,p"),
+        ("Ann,Oslo,cat\nBo,Rome,dog\nCy,Bern,eel\n", "--no-header", "Ann,Oslo,cat"),
+        ("P01,red,cat\nP02,blue,dog\nP03,blue,dog\n", "--no-header", "P01,red,cat"),
+        ("h;ticks;c\n1.625;2,4;p\n1.810;3;q\n", "--decimal comma", "1625,2.4,p"),
+        ('ranks,c\n"3,1",p\n"1,2",q\n', "--nominal ranks", '"3,1",p'),
         ("a,y\nu,y\nu,n\nv,y\nv,n\n", "--header", "u,y"),
         ("\t\nu\tv\nw\tx\nw\tx\n", "--no-header", "?,?"),
         ("0,1\n1,0\n0,0\n1,1\n", "--no-header", "0,1"),
@@ -109,10 +126,23 @@ def test_na_is_a_label_only_on_evidence(table, text, options, expected):
     assert rows_of(read("again.csv")) == rows_of(data)
 
 
+def test_labels_may_start_with_words_and_go_on_with_numbers(table):
+    text = "n,c\nfew,p\nmany,p\n1,p\n2,q\n3,q\n"
+    with pytest.raises(InputError, match="--nominal"):
+        table(text)
+    assert rows_of(table(text, nominal="n"))[0] == ["few", "p"]
+
+
+def test_names_that_a_small_table_of_words_cannot_prove_are_said(table):
+    rows = "blue,big,no\ngreen,big,no\nblue,big,no\n"
+    assert "If it is data, add --no-header" in table("red,small,yes\n" + rows).notes[0]
+    assert len(table("colour,size,c\n" + rows * 10).notes) == 1
+
+
 def test_labels_that_look_alike_are_one(table):
     data = table("town,c\nSão Luís,ok\nSa\u0303o Luís,OK\nSão\u00a0Luís,ok\n")
     assert [a.labels for a in data.attributes] == [("São Luís",), ("ok", "OK")]
-    assert "'ok', 'OK' are different labels" in data.notes[1]
+    assert "'ok', 'OK' are different labels" in data.notes[-1]
 
 
 def test_late_rows_are_read_like_early_ones(table):
@@ -123,6 +153,8 @@ def test_late_rows_are_read_like_early_ones(table):
     assert rows_of(table(start + "1,12345678901234567,2.5,OC,p\n"))[-1][1] == "12345678901234567"
     assert rows_of(table(start + "1,12,NA,NA,p\n"))[-1] == [1, 12, None, None, "p"]
     assert rows_of(table(start + "1,12,2.5,'two words',p\n"))[-1][3] == "two words"
+    assert rows_of(table("n;c\n" + "7;p\n" * 300 + "0x1A;p\n"))[-1][0] == "0x1A"
+    assert rows_of(table(start + "1,-12345678901234567,2.5,OC,p\n"))[-1][1] == "-12345678901234567"
     with pytest.raises(InputError, match=r"line 302: '1\.234' in 'n' is ambiguous"):
         table("n;c\n" + "7;p\n" * 300 + "1.234;p\n")
 
@@ -134,6 +166,7 @@ def test_separators_and_encodings_can_be_named(table):
     with pytest.raises(InputError, match="--encoding"):
         table(polish)  # whatever a detector that happens to be installed would say
     assert rows_of(table(polish, encoding="cp1250"))[0] == ["Łódź", "p"]
+    assert rows_of(table("x,c\n1,p\n".encode("utf-16-le"), encoding="utf-16-le")) == [[1, "p"]]
     for wrong in [{"separator": "::"}, {"skip_rows": "x"}, {"encoding": "x"}, {"gapp": 1}]:
         with pytest.raises(UsageError):
             table("x,c\n1,p\n", **wrong)
