@@ -55,7 +55,11 @@ def predictions(
         header = _header_of(classifier) if saved.header is None else saved.header
     except (AttributeError, TypeError, ValueError) as error:
         raise inconsistent(model, error) from None
-    rows = read_like(data, _with_columns(header, keep), **reading)
+    header = _with_columns(header, keep)
+    rows = given = read_like(data, header, **reading)
+    if matched := [x for x in keep if _is_nominal_feature(rows, x)]:  # these lost their new labels
+        same_rows = reading | {"skip_rows": rows.options.skip_rows or 0}
+        given = read_like(data, header.ignoring(matched), **same_rows)
     note(*rows.notes)
     try:
         with one_thread():  # so that the last bits do not depend on the number of cores
@@ -70,7 +74,7 @@ def predictions(
     if hasattr(classifier, "threshold_"):
         code, threshold = classifier.threshold_
         note(positive_text(str(classifier.class_labels_[code]), threshold))
-    columns = [(Attribute("row"), np.arange(1.0, len(rows) + 1)), *(_kept(rows, x) for x in keep)]
+    columns = [(Attribute("row"), np.arange(1.0, len(rows) + 1)), *(_kept(given, x) for x in keep)]
     classes = rows.values[:, rows.class_position]
     if not np.isnan(classes).all():
         columns.append((replace(rows.class_attribute, name="actual"), classes))
@@ -151,6 +155,11 @@ def _with_columns(header: Dataset, names: Sequence[str]) -> Dataset:
     added = [Attribute(name, "string") for name in dict.fromkeys(names) if name not in known]
     attributes = (*header.attributes, *added)
     return replace(header, attributes=attributes, values=np.empty((0, len(attributes))))
+
+
+def _is_nominal_feature(rows: Dataset, name: str) -> bool:
+    j = rows.position(name)
+    return j in rows.features and rows.attributes[j].kind == "nominal"
 
 
 def _kept(rows: Dataset, name: str) -> _Output:

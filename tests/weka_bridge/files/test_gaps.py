@@ -144,6 +144,13 @@ def test_lines_skipped_in_training_are_read_if_they_hold_known_labels(file):
     assert len(read_like("new.csv", train, skip_rows=0)) == 3
 
 
+def test_a_kept_column_keeps_labels_that_training_lacked(file):
+    rows = "".join(f"0{i % 2}1,{i % 7}.5,{'pq'[i % 3 > 0]}\n" for i in range(20))
+    weka_bridge.train("knn", file("train.csv", "zip,x,c\n" + rows), "m.wbm")
+    new = file("new.csv", "zip,x\n099,1.5\n011,2.5\n11,2.5\n")
+    assert list(weka_bridge.predict("m.wbm", new, keep=["zip"])["zip"]) == ["099", "011", "11"]
+
+
 def test_a_bare_na_in_new_rows_from_r_is_a_gap_though_training_had_the_label(file):
     text = '"r","x","c"\n"NA",1.5,"p"\nNA,2.5,"q"\n"EU",3.5,"q"\n'
     new = read_like(file("new.csv", text), read(file("train.csv", text)))

@@ -167,9 +167,14 @@ def test_separators_and_encodings_can_be_named(table):
         table(polish)  # whatever a detector that happens to be installed would say
     assert rows_of(table(polish, encoding="cp1250"))[0] == ["Łódź", "p"]
     assert rows_of(table("x,c\n1,p\n".encode("utf-16-le"), encoding="utf-16-le")) == [[1, "p"]]
-    for wrong in [{"separator": "::"}, {"skip_rows": "x"}, {"encoding": "x"}, {"gapp": 1}]:
-        with pytest.raises(UsageError):
-            table("x,c\n1,p\n", **wrong)
+    for name, wrong, message in [
+        ("separator", "::", "A separator is one character"),
+        ("skip_rows", "x", "Cannot skip the rows"),
+        ("encoding", "x", "no encoding 'x'"),
+        ("gapp", 1, "no option 'gapp'"),
+    ]:
+        with pytest.raises(UsageError, match=message):
+            table("x,c\n1,p\n", **{name: wrong})
 
 
 def sheet_of(*rows):
