@@ -48,22 +48,26 @@ def find(name: str) -> Path:
     if entry.original and _users_copy(name).is_file():
         return _users_copy(name)
     if not entry.source:
-        raise NotBundled(f"{name} is not bundled. {_how_to_get(name)}")
+        raise NotBundled(f"{name} is not bundled. {_how_to_get(name, _users_copy(name))}")
     return SETS / f"{name}.arff"
 
 
 def caveats(name: str) -> list[str]:
-    """What someone who reports figures on this set must know about the copy that `find` gives."""
+    """What someone who reports figures on this set must know about the copy that `find` gives.
+
+    These go into reports that are passed on, so they hold no path of this machine.
+    """
     name = name.lower()
+    place = f"{name}.arff in the data folder (WEKA_BRIDGE_DATA)"
     if find(name).parent != SETS:
-        return [f"{name} was read from {find(name)}."]
+        return [f"{name} was read from your own {place}."]
     differs = manifest()[name].differs
-    return [f"The bundled {name} {differs} {_how_to_get(name)}"] if differs else []
+    return [f"The bundled {name} {differs} {_how_to_get(name, place)}"] if differs else []
 
 
 def _users_copy(name: str) -> Path:
     return user_folder() / f"{name}.arff"
 
 
-def _how_to_get(name: str) -> str:
-    return f"Get {manifest()[name].original} as ARFF, and save it as {_users_copy(name)}."
+def _how_to_get(name: str, place: str | Path) -> str:
+    return f"Get {manifest()[name].original} as ARFF, and save it as {place}."

@@ -69,7 +69,9 @@ def test_an_absent_set_says_where_to_get_it_and_where_to_put_it(tmp_path):
 
 def test_the_users_copy_replaces_only_a_set_that_differs_or_is_absent(tmp_path):
     assert "no gaps" in read("mushroom").notes[0]
+    assert str(tmp_path) not in read("mushroom").notes[0]
     for name in ["colic", "mushroom", "vote"]:
         write(read("weather"), tmp_path / f"{name}.arff")
     assert [len(read(name)) for name in ["colic", "mushroom", "vote"]] == [14, 14, 435]
-    assert str(tmp_path) in read("mushroom").notes[0]
+    assert "your own mushroom.arff" in read("mushroom").notes[0]
+    assert str(tmp_path) not in read("mushroom").notes[0]
