@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from weka_bridge.api.report import OUTPUTS, write_exports
+from weka_bridge.api.exports import OUTPUTS, write_exports
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent

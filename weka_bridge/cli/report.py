@@ -54,14 +54,16 @@ def report(
 def print_results(results: "Results", focus: "Focus", format: str, folder: Path) -> None:
     """A failed cell makes the exit status 1."""
     from weka_bridge.render import study_tables as tables
+    from weka_bridge.render.experimenter import experimenter_table
+    from weka_bridge.render.rankings import ranking_table, ranking_text
     from weka_bridge.study.focus import leading, on_fills
 
-    parts = [tables.experimenter_table(*leading(results, focus), format)]
+    parts = [experimenter_table(*leading(results, focus), format)]
     if format != "csv":
         views = [(results, focus), on_fills(results, focus)]
         for view in filter(None, reversed(views) if focus.fill else views):
-            ranking = replace(tables.ranking_table(*view), preface=())  # it stands above
-            parts.append(tables.ranking_text(ranking, format))
+            ranking = replace(ranking_table(*view), preface=())  # it stands above
+            parts.append(ranking_text(ranking, format))
     console.result("\n".join(parts))
     console.note(*tables.learner_notes(results))
     for dataset, learner, folds, reason in tables.failures_grid(results).rows:

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 from weka_bridge.render import study_plots as plots
-from weka_bridge.render import study_tables as tables
+from weka_bridge.render.experimenter import experimenter_figures, experimenter_grid
 from weka_bridge.render.html import Block, Folded, Prose, Section
+from weka_bridge.render.rankings import pairs_grid, ranking_table
 from weka_bridge.study.focus import Focus, on_fills
 from weka_bridge.study.ranking import rank
 from weka_bridge.study.results import Results
@@ -23,13 +24,13 @@ def section(results: Results, focus: Focus, page_characters: int) -> Section:
     if not (view := on_fills(results, focus)):
         return Section("fills", "", [])
     results, focus = view
-    ranking, grid = rank(results, focus), tables.ranking_table(results, focus)
-    table = tables.experimenter_grid(results, focus).pieces(page_characters, repeated=2)
+    ranking, grid = rank(results, focus), ranking_table(results, focus)
+    table = experimenter_grid(results, focus).pieces(page_characters, repeated=2)
     drawn = plots.missing_rate_plots(results, focus.measure, plots.Palette.of(ranking.learners))
     blocks: list[Block] = [Prose(MEANINGS[focus.measure.name]), grid, *table]
     blocks += [replace(plot, name=f"fill-{plot.name}") for plot in drawn]
     if ranking.p_values is not None and len(ranking.learners) > 2:
         diagram = replace(plots.critical_difference_plot(ranking), name="fill-critical-difference")
-        blocks.append(Folded("Every pair of treatments", [diagram, tables.pairs_grid(ranking)]))
-    sheets = {"Fill ranking": grid, "Fill error": tables.experimenter_figures(results, focus)}
+        blocks.append(Folded("Every pair of treatments", [diagram, pairs_grid(ranking)]))
+    sheets = {"Fill ranking": grid, "Fill error": experimenter_figures(results, focus)}
     return Section("fills", "How well the gaps were filled", blocks, sheets)

@@ -82,3 +82,15 @@ def share(value: float) -> str:
     if value in (0, 1) or 0.01 <= value <= 0.99:
         return f"{value:.0%}"
     return "<1%" if value < 0.5 else ">99%"
+
+
+def interval_head(alpha: float) -> str:
+    return f"{100 * (1 - alpha):g}% interval"
+
+
+def signed(value: float, measure: Measure) -> str:
+    return f"{round(value, measure.decimals) + 0:+.{measure.decimals}f}"
+
+
+def unrounded(value: float) -> str:
+    return repr(value) if math.isfinite(value) else ""

@@ -12,9 +12,22 @@ from weka_bridge.measures.scores import majority_pct_correct
 from weka_bridge.measures.standings import Standing
 from weka_bridge.render import study_tables as tables
 from weka_bridge.render.html import Block, Bullets, Folded, Prose, Section
-from weka_bridge.render.names import amount, counted, is_or_are, listed, quoted, share, span, spoken
+from weka_bridge.render.names import (
+    amount,
+    counted,
+    interval_head,
+    is_or_are,
+    listed,
+    quoted,
+    share,
+    signed,
+    span,
+    spoken,
+    unrounded,
+)
 from weka_bridge.render.one_set_plots import gap_map_plot
 from weka_bridge.render.prediction_report import headline, prediction_sections
+from weka_bridge.render.rankings import standings_grid
 from weka_bridge.render.study_plots import Dot, interval_plot, standings_plot
 from weka_bridge.render.tables import Grid
 from weka_bridge.study import importance
@@ -45,7 +58,7 @@ def sections(results: Results, focus: Focus, ranked: Sequence[Standing]) -> list
 def _answer(results: Results, scored: Sequence[Standing], focus: Focus) -> list[Block]:
     best, data, measure = scored[0], results.study["datasets"][0], focus.measure
     truth, commonest = best.runs[0][0][0], int(best.confusion.sum(axis=1).argmax())
-    interval = f"{tables.interval_head(focus.alpha)} {span(best.estimate, focus.alpha)}"
+    interval = f"{interval_head(focus.alpha)} {span(best.estimate, focus.alpha)}"
     right = f"{best.scores['pct_correct']:.1f}%"
     name, first = quoted(data["class"]), " best" * (len(scored) > 1)
     unseen = f"was right for {right} of the rows that it had not seen"
@@ -141,7 +154,7 @@ def _gaps(results: Results) -> Section:
 
 
 def _learners(results: Results, ranked: Sequence[Standing], focus: Focus) -> Section:
-    grid, measure = tables.standings_grid(results, focus, ranked), focus.measure
+    grid, measure = standings_grid(results, focus, ranked), focus.measure
     dots = [
         (x.learner, x.estimate.figure, *x.estimate.interval(focus.alpha), x.is_worse)
         for x in ranked
@@ -157,7 +170,7 @@ def _all_measures(ranked: Sequence[Standing]) -> Grid:
     scored = [x for x in ranked if not x.error]
 
     def figures(measure: Measure) -> list[str]:
-        return [tables.unrounded(x.scores.get(measure.name, np.nan)) for x in scored]
+        return [unrounded(x.scores.get(measure.name, np.nan)) for x in scored]
 
     rows = [[measure.label, *figures(measure)] for measure in MEASURES.values()]
     return Grid(["Measure", *(x.learner for x in scored)], [row for row in rows if any(row[1:])])
@@ -183,7 +196,7 @@ def _needs(results: Results, best: Standing, alpha: float) -> Section:
         text += " It was measured for this learner, which was the best when the study ran."
     method = (
         f"The fall in ROC area when one column is shuffled among {shuffles.n_rows:,} test rows. "
-        f"The {tables.interval_head(alpha)}s allow for looking at {counted(n_columns, 'column')}. "
+        f"The {interval_head(alpha)}s allow for looking at {counted(n_columns, 'column')}. "
         "Columns that say the same thing cover for each other, and need is not cause."
     )
     if len(shuffles.columns) < n_columns:
@@ -195,11 +208,11 @@ def _needs(results: Results, best: Standing, alpha: float) -> Section:
     rows = [
         [
             x.column,
-            tables.signed(x.loss, measure),
-            " to ".join(tables.signed(end, measure) for end in (x.low, x.high)),
+            signed(x.loss, measure),
+            " to ".join(signed(end, measure) for end in (x.low, x.high)),
         ]
         for x in needs
     ]
-    grid = Grid(["Column", "Fall in ROC area", tables.interval_head(alpha)], rows, notes=[method])
+    grid = Grid(["Column", "Fall in ROC area", interval_head(alpha)], rows, notes=[method])
     folded = Folded(f"All {len(rows)} columns tried", [grid])
     return Section("columns", title, [Prose(text), plot, folded], {"Columns needed": grid})

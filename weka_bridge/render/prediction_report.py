@@ -9,10 +9,9 @@ from weka_bridge.dataset import Positive
 from weka_bridge.measures.standings import Standing
 from weka_bridge.measures.thresholds import Sweep
 from weka_bridge.render.html import Block, Prose, Section, Shaded, Tiles
-from weka_bridge.render.names import amount, quoted, share, span
+from weka_bridge.render.names import amount, interval_head, quoted, share, span
 from weka_bridge.render.one_set_plots import curve_plots, threshold_plot
 from weka_bridge.render.study_plots import MAX_LINES, Palette
-from weka_bridge.render.study_tables import interval_head
 from weka_bridge.render.tables import Grid
 
 LEARNERS_DRAWN = 3

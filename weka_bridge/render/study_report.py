@@ -6,8 +6,10 @@ from dataclasses import replace
 from weka_bridge.render import fill_report, one_set_report
 from weka_bridge.render import study_plots as plots
 from weka_bridge.render import study_tables as tables
+from weka_bridge.render.experimenter import experimenter_figures, experimenter_grid
 from weka_bridge.render.html import Block, Bullets, Folded, Prose, Section
 from weka_bridge.render.names import amount, counted, is_or_are, listed, spoken
+from weka_bridge.render.rankings import pairs_grid, ranking_grid
 from weka_bridge.render.tables import Grid
 from weka_bridge.study.focus import Focus
 from weka_bridge.study.ranking import Ranking, rank
@@ -42,7 +44,7 @@ def _of_one_set(results: Results, focus: Focus) -> list[Section]:
     ranked = results.standings(focus.measure, focus.alpha)
     palette = plots.Palette.of([x.learner for x in ranked if not x.error])
     by_rate = plots.missing_rate_plots(results, focus.measure, palette)
-    table = tables.experimenter_grid(results, focus).pieces(PAGE_CHARACTERS, repeated=2)
+    table = experimenter_grid(results, focus).pieces(PAGE_CHARACTERS, repeated=2)
     more: list[Block] = [
         *plots.gaps_plots(results, palette),
         *plots.time_plots(results),
@@ -55,7 +57,7 @@ def _of_one_set(results: Results, focus: Focus) -> list[Section]:
             "more",
             "More detail",
             more,
-            {"Means of folds": tables.experimenter_figures(results, focus)},
+            {"Means of folds": experimenter_figures(results, focus)},
         ),
     ]
 
@@ -116,7 +118,7 @@ def _alerts(results: Results) -> list[Block]:
 
 def _ranking(results: Results, focus: Focus, ranking: Ranking) -> Section:
     several = len(results.conditions) > 1
-    grid = tables.ranking_grid(results, focus, ranking, "all conditions" * several)
+    grid = ranking_grid(results, focus, ranking, "all conditions" * several)
     blocks: list[Block] = [grid]
     sheets = {"Ranking": grid}
     if ranking.contrasts:
@@ -124,7 +126,7 @@ def _ranking(results: Results, focus: Focus, ranking: Ranking) -> Section:
         blocks.append(plots.difference_plot(ranking, focus.measure, baseline))
     k = len(ranking.learners)
     if ranking.p_values is not None and k > 2:
-        sheets["Pairs"] = tables.pairs_grid(ranking)
+        sheets["Pairs"] = pairs_grid(ranking)
         pairs: list[Block] = [plots.critical_difference_plot(ranking), sheets["Pairs"]]
         blocks.append(Folded("Every pair of learners", pairs))
     elif k > 2:
@@ -135,7 +137,7 @@ def _ranking(results: Results, focus: Focus, ranking: Ranking) -> Section:
         blocks.append(Prose(text, "note"))
     if several:
         grids = [
-            tables.ranking_grid(results, focus, rank(results, focus, c), name)
+            ranking_grid(results, focus, rank(results, focus, c), name)
             for c, name in enumerate(results.conditions)
         ]
         blocks.append(Folded("The ranking under each condition", grids))
@@ -154,12 +156,12 @@ def _checks(results: Results) -> Section:
 
 def _each_data_set(results: Results, focus: Focus) -> Section:
     first, *others = (
-        tables.experimenter_grid(results, focus, c).pieces(PAGE_CHARACTERS, repeated=2)
+        experimenter_grid(results, focus, c).pieces(PAGE_CHARACTERS, repeated=2)
         for c in range(len(results.conditions))
     )
     pieces: list[Block] = [*first, *map(Folded, results.conditions[1:], others)]
     notes = [Prose(text, "note") for text in tables.learner_notes(results)]
-    sheets = {"Each data set": tables.experimenter_figures(results, focus)}
+    sheets = {"Each data set": experimenter_figures(results, focus)}
     return Section("results", "Each data set", [*pieces, *notes], sheets)
 
 

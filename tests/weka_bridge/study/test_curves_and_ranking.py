@@ -6,7 +6,7 @@ from scipy import stats
 
 from weka_bridge.measures.measures import MEASURES
 from weka_bridge.measures.significance import holm, pairs_needed, wilcoxon
-from weka_bridge.render.study_tables import ranking_grid
+from weka_bridge.render.rankings import ranking_grid
 from weka_bridge.study.curves import by_gaps_in_row, by_missing_rate
 from weka_bridge.study.focus import Focus
 from weka_bridge.study.ranking import rank
