@@ -4,6 +4,7 @@ import os
 import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
+from numbers import Integral
 from os import PathLike
 
 from arff_data import NotBundled
@@ -27,6 +28,13 @@ class InputError(Refusal):
 
 class UsageError(Refusal):
     """A wrong call, such as an unknown learner. The exit status is 2."""
+
+
+def check_whole(what: str, value: object, least: int | None = None) -> None:
+    """For a number that comes from Python, where no command line has parsed it."""
+    if not isinstance(value, Integral) or (least is not None and int(value) < least):
+        kind = "a whole number" if least is None else f"a whole number, {least} or more"
+        raise UsageError(f"{what} is {kind}, not {value!r:.60}.")
 
 
 def reason(error: BaseException, *, is_ours: bool = True) -> str:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import product
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pycore.notes import distinct_notes
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
-from weka_bridge.errors import UsageError
+from weka_bridge.errors import check_whole
 from weka_bridge.files.output import PathLike
 from weka_bridge.files.sources import read_all
 from weka_bridge.jvm.runtime import weka_version
@@ -75,8 +74,10 @@ def compare_records(
     learner's measures as soon as its folds are done.
     """
     check_limits(n_jobs, time_limit)
-    if not isinstance(runs, Integral) or runs < 1:
-        raise UsageError(f"The number of runs is 1 or more, not {runs!r:.60}.")
+    check_whole("The number of runs", runs, 1)
+    check_whole("The number of folds", folds)
+    check_whole("The seed", seed)
+    check_whole("The seed of the blanks", mask_seed, 0)
     measure = find_measure(metric or "pct_correct").name
     masking = Masking(mechanism.lower(), missing)
     chosen = resolve_learners(DEFAULT_LEARNERS if learners is None else learners)

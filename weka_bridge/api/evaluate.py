@@ -12,7 +12,7 @@ from weka_bridge import __version__
 from weka_bridge.api.evaluation_report import Report
 from weka_bridge.catalogue.learner import resolve_learners
 from weka_bridge.dataset import Dataset
-from weka_bridge.errors import InputError, UsageError
+from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files import read, read_like
 from weka_bridge.files.costs import read_costs
 from weka_bridge.jvm.runtime import weka_version
@@ -54,6 +54,8 @@ def evaluate(
     """
     if test is not None and split_percentage is not None:
         raise UsageError("Give a test file or a percentage split, not both.")
+    check_whole("The number of folds", folds)
+    check_whole("The seed", seed)
     (chosen,) = resolve_learners([learner])
     tested = dataset = guarded(read(data, **reading))
     table, target = learnable(dataset)

@@ -17,7 +17,7 @@ from weka_bridge import files
 from weka_bridge.catalogue.notation import canonical_name, make_treatment
 from weka_bridge.catalogue.registry import TREATMENTS
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.errors import InputError, UsageError
+from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
@@ -63,6 +63,7 @@ def impute(
     >>> impute("vote", "knni").filled
     392
     """
+    check_whole("The seed", seed, 0)
     chosen = as_treatment(make_treatment(treatment) if isinstance(treatment, str) else treatment)
     name = canonical_name(treatment) if isinstance(treatment, str) else repr(chosen)
     if not has_class and (chosen.uses_class or reading.get("class_column") is not None):

@@ -15,7 +15,7 @@ from weka_bridge import files
 from weka_bridge.api.impute import note_what_is_left, to_treat
 from weka_bridge.catalogue.notation import make_treatment
 from weka_bridge.dataset import Attribute, Dataset
-from weka_bridge.errors import InputError, UsageError
+from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import Progress, note, silent
 
@@ -44,6 +44,7 @@ def impute_many(
     """
     if not isinstance(m, Integral) or m < 2:
         raise UsageError(f"Multiple imputation needs 2 tables or more, such as 20; not {m!r}.")
+    check_whole("The seed", seed, 0)
     imputer = as_treatment(make_treatment(treatment) if isinstance(treatment, str) else treatment)
     if not isinstance(imputer, MICE):
         raise UsageError(

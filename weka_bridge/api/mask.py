@@ -10,7 +10,7 @@ from pycore.errors import Refusal
 from pycore.missingness import draw_mask
 from weka_bridge import files
 from weka_bridge.dataset import Dataset
-from weka_bridge.errors import InputError, UsageError
+from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.output import PathLike
 from weka_bridge.progress import note
 from weka_bridge.run.design import Masking
@@ -48,6 +48,7 @@ def mask(
     >>> mask("iris", 0.3).blanked
     180
     """
+    check_whole("The seed", seed, 0)
     mechanism = Masking(mechanism.lower(), rate).mechanism
     if driver is not None and mechanism != "mar":
         raise UsageError("Only the mechanism mar has a driver. Add --mechanism mar.")

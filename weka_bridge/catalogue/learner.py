@@ -71,7 +71,7 @@ def resolve_learners(given: Iterable[Any], folder: Path = HERE) -> list[Learner]
     `folder` is where the module of a `MODULE:CLASS` may lie.
     """
     learners: dict[str, Learner] = {}
-    for item in [given] if isinstance(given, str) else given:
+    for item in [given] if isinstance(given, str) or hasattr(given, "fit") else given:
         if isinstance(item, str):
             name, source = name_and_learner(item)
         else:

@@ -31,7 +31,7 @@ def majority_pct_correct(folds: Run) -> float:
     """What always guessing the commonest class of these test rows scores."""
     actual = np.concatenate([truth.actual for truth, _ in folds])
     weights = np.concatenate([truth.weights for truth, _ in folds])
-    return pct_of_commonest(np.bincount(actual[actual >= 0], weights[actual >= 0]))
+    return pct_of_commonest(np.bincount(actual[actual >= 0], weights[actual >= 0]).astype(float))
 
 
 def pct_of_commonest(sizes: Floats) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Real
 
 import numpy as np
 
@@ -37,8 +38,9 @@ class Masking:
             raise UsageError(f"There is no mechanism {self.mechanism!r}. {hint}")
         if self.where not in SIDES:
             raise UsageError(f"Gaps cannot go to {self.where!r}. {suggestion(self.where, SIDES)}")
-        if not 0 <= self.rate < 1:
-            raise UsageError(f"A missing rate is a share below 1, such as 0.3; not {self.rate:g}.")
+        if not (isinstance(self.rate, Real) and 0 <= self.rate < 1):
+            shown = f"{self.rate:g}" if isinstance(self.rate, Real) else f"{self.rate!r:.60}"
+            raise UsageError(f"A missing rate is a share below 1, such as 0.3; not {shown}.")
 
 
 @dataclass(frozen=True, eq=False)
