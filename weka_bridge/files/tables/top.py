@@ -55,48 +55,61 @@ def find_top(
     limits.check_shape(path, 0, max(len(row) for _, row in rows))
     gaps = GAPS | {text for _, text in options.gap}
     start, has_names = _start([row for _, row in filled], options.header, known, gaps)
-    lines, (first, *below) = [n for n, _ in filled[start:]], [row for _, row in filled[start:]]
-    line = lines[0]
-    if has_names and options.header is None and not (known or start or any(rows[0][1])):
+    (line, first), below = filled[start], [row for _, row in filled[start + 1 :]]
+    is_guess = options.header is None and not known
+    if has_names and is_guess and not (start or any(rows[0][1])):
         # Empty rows above may be rows of gaps, so the names must show that they are names.
         has_names = _signs(first, below, gaps)["names"] >= 3 or None
     if has_names is None:
         cause = "this row may hold names or data. Say which with --header or --no-header"
         raise InputError(path, f"{cause}; or leave out a title with --skip-rows {line}.", line)
-    above = [row[0] for _, row in filled[:start] if not row[0].startswith(_REMARKS)]
-    if above and not has_names:
-        cause = f"what stands above line {line} may be a title, a name or data. Leave it out with"
-        remedy = f'--skip-rows {line - 1}; or if the file has one column, add --separator ";".'
-        raise InputError(path, f"{cause} {remedy}", filled[0][0])
+
     notes = [f"What stands above line {line} of {path.name} was skipped."] if start else []
+    where = f"Line {line} of {path.name}"
     if not has_names:
-        if options.header is None and not known:
+        _check_remarks(filled[:start], line, path)
+        if is_guess:
             notes.append(
-                f"Line {line} of {path.name} looks like data, so the columns were named column1, "
-                "column2 and so on. If it holds names, add --header."
+                f"{where} looks like data, so the columns were named column1, column2 and so on. "
+                "If it holds names, add --header."
             )
         names = [f"column{j + 1}" for j in range(len(first))]
         return Top(names, False, line, line if start else rows[0][0], notes)
-    is_unproven = 1 < len(below) < _FEW_ROWS and not _DIGITS.search("".join(chain(*below)))
-    if is_unproven and options.header is None and not known:
-        notes.append(
-            f"Line {line} of {path.name} was taken for names. If it is data, add --no-header."
-        )
-    if may_name_rows and _lacks_first_name(first, below):
-        first = ["", *first]
-    labelled = [j for j, x in enumerate(first) if {x, j + 1, str(j + 1)} & {*options.nominal}]
-    last, extra = line, _rows_under_names(below, gaps, labelled)
-    if extra == 1 and _are_units(below[0], below[1:], gaps):
-        last = lines[1]
-        notes.append(f"Line {last} of {path.name} looks like units; it was skipped.")
-    elif extra > 1:
+
+    if is_guess and 1 < len(below) < _FEW_ROWS and not _DIGITS.search("".join(chain(*below))):
+        notes.append(f"{where} was taken for names. If it is data, add --no-header.")
+    names = ["", *first] if may_name_rows and _lacks_first_name(first, below) else first
+    labelled = [j for j, x in enumerate(names) if {x, j + 1, str(j + 1)} & {*options.nominal}]
+    if units := _line_of_units(filled[start + 1 :], labelled, gaps, path):
+        notes.append(f"Line {units} of {path.name} looks like units; it was skipped.")
+    return Top(names, True, line, next((n for n, _ in rows if n > (units or line)), 1 << 40), notes)
+
+
+def _check_remarks(above: list[Row], line: int, path: Path) -> None:
+    """Where no names end it, only what is marked as a remark is skipped."""
+    if not all(row[0].startswith(_REMARKS) for _, row in above):
+        cause = f"what stands above line {line} may be a title, a name or data. Leave it out with"
+        remedy = f'--skip-rows {line - 1}; or if the file has one column, add --separator ";".'
+        raise InputError(path, f"{cause} {remedy}", above[0][0])
+
+
+def _line_of_units(
+    below: list[Row], labelled: list[int], gaps: Collection[str], path: Path
+) -> int | None:
+    """If units stand under the names. Other rows there that may be no data are refused."""
+    lines, rows = [line for line, _ in below], [row for _, row in below]
+    extra = _rows_under_names(rows, gaps, labelled)
+    if extra == 1 and _are_units(rows[0], rows[1:], gaps):
+        return lines[0]
+    if extra > 1:
         cause = f"{extra} rows of words stand under the names. Leave them out: --skip-rows"
         remedy = "If the words mean no value, name each with --gap; if they are labels, --nominal."
-        raise InputError(path, f"{cause} {lines[1]}-{lines[extra + 1] - 1}. {remedy}", line)
-    elif "-" not in gaps and _starts_with_dashes(below):
+        raise InputError(path, f"{cause} {lines[0]}-{lines[extra] - 1}. {remedy}", lines[0])
+    are_dashes = len(rows) > 1 and set(rows[0]) <= {"-", ""} and rows[0].count("-") > 1
+    if are_dashes and "-" not in chain(gaps, *rows[1:]):
         cause = "these dashes may be units or a row of gaps. Say which with --skip-rows"
-        raise InputError(path, f"{cause} {lines[1]}-{lines[1]} or --gap -.", lines[1])
-    return Top(first, True, line, next((n for n, _ in rows if n > last), 1 << 40), notes)
+        raise InputError(path, f"{cause} {lines[0]}-{lines[0]} or --gap -.", lines[0])
+    return None
 
 
 def _start(
@@ -197,10 +210,6 @@ def _rows_under_names(rows: list[list[str]], gaps: Collection[str], labelled: li
         if not words:
             return k
     return 0
-
-
-def _starts_with_dashes(rows: list[list[str]]) -> bool:
-    return len(rows) > 1 and set(rows[0]) == {"-"} and "-" not in chain(*rows[1:])
 
 
 def _are_units(row: list[str], below: list[list[str]], gaps: Collection[str]) -> bool:

@@ -82,7 +82,7 @@ def test_rows_and_values_are_kept(table, text, first_rows, count):
         ('x,y,c\n"7,25",1.625,p\n3,1.810,q\n', "--nominal x", '"7,25",1.625,p'),
         ("x,n,c\nabsent,absent,\n" + BODY, "--gap absent", "?,?,?"),
         ("x,n,c\n-,-,-\n" + BODY, "--skip-rows 2-2", "2.5,7,p"),
-        ("x,n,c\n-,-,-\n" + BODY, "--gap -", "?,?,?"),
+        ("x,n,c\n-,-,\n" + BODY, "--gap -", "?,?,?"),
         ("x\n1,75\n1,8\n", '--separator ";"', "1.75"),
         ("Ann\n" + BODY, "--skip-rows 1", "2.5,7,p"),
         ("Ann,Oslo,cat\nBo,Rome,dog\nCy,Bern,eel\n", "--no-header", "Ann,Oslo,cat"),
