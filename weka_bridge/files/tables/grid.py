@@ -74,7 +74,8 @@ def tidy(columns: Sequence[pa.Array], lines: Ints, top: Top, path: Path) -> Text
     ):
         repeats = kept.copy()
         for name, column in named:
-            repeats &= repeats.any() and _holds(column, name)
+            if repeats.any():
+                repeats &= _holds(column, name)
         if repeats.any():
             notes.append(
                 f"Line {lines[repeats][0]} of {path.name} repeats the names; it was skipped."
