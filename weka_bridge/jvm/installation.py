@@ -20,7 +20,10 @@ _VARIABLES = {
     "max_heap": "WEKA_BRIDGE_MAX_HEAP",
 }
 
-OPEN_JAVA_LANG = "--add-opens=java.base/java.lang=ALL-UNNAMED"  # for Weka's package loader
+NEEDED_FLAGS = (
+    "--add-opens=java.base/java.lang=ALL-UNNAMED",  # for Weka's package loader
+    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",  # or it warns
+)
 
 
 def settings() -> dict[str, str]:
@@ -108,8 +111,9 @@ def _is_in_code_page(text: str) -> bool:
 def weka_command(*words: object) -> str:
     """The line for a user to type to run a class of Weka's, with no Java or Weka of their own."""
     jars = class_path()[:-1] if "jar" in settings() else [wrapper_folder() / "*"]
-    java = [java_folder() / "bin" / "java", OPEN_JAVA_LANG, "-cp", os.pathsep.join(map(str, jars))]
+    java = [java_folder() / "bin" / "java", *NEEDED_FLAGS, "-cp", os.pathsep.join(map(str, jars))]
     whole = [str(word) for word in (*java, *words)]
     if sys.platform != "win32":
         return shlex.join(whole)
-    return " ".join(x if re.fullmatch(r"[\w.:\\/=-]+", x) else f'"{x}"' for x in whole)
+    # PowerShell would split an unquoted -Da.b at its dot.
+    return " ".join(x if re.fullmatch(r"(?!-D)[\w.:\\/=-]+", x) else f'"{x}"' for x in whole)

@@ -13,7 +13,7 @@ from typing import Any
 from weka_bridge.errors import UsageError
 from weka_bridge.jvm import tuning
 from weka_bridge.jvm.installation import (
-    OPEN_JAVA_LANG,
+    NEEDED_FLAGS,
     chosen,
     class_path,
     java_folder,
@@ -33,8 +33,7 @@ _WEKA_FLAGS = (
     "-Duser.country=US",
     "-Duser.timezone=UTC",
     "-Dstdout.encoding=UTF-8",
-    "-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK",
-    OPEN_JAVA_LANG,
+    *NEEDED_FLAGS,
 )
 
 # Java takes the process for its own unless it is told otherwise.
