@@ -14,8 +14,9 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     """No fastmath: it breaks isnan. No GIL: jobs run on threads."""
     if function is None:
         return partial(kernel, **options)
+    options.setdefault("cache", True)
     try:
-        return numba.njit(function, nogil=True, **{"cache": True, **options})
+        return numba.njit(function, nogil=True, **options)
     except RuntimeError:  # neither the install nor the user's cache folder can be written
         compiling.can_cache = False
         return numba.njit(function, nogil=True, **options | {"cache": False})
