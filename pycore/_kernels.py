@@ -18,8 +18,8 @@ def kernel(function: Callable[..., Any] | None = None, **options: Any) -> Any:
     try:
         return numba.njit(function, nogil=True, **options)
     except RuntimeError:  # neither the install nor the user's cache folder can be written
-        compiling.can_cache = False
-        return numba.njit(function, nogil=True, **options | {"cache": False})
+        compiling.can_cache = options["cache"] = False
+        return numba.njit(function, nogil=True, **options)
 
 
 class _Clock(event.Listener):
