@@ -1,6 +1,6 @@
-"""Print the suite's table in docs/results.md, or draw its curves, from a study's stored results.
+"""Print the suite's table in docs/results.md from a study's stored results.
 
-    python scripts/blend_tables.py RESULTS... [--curves docs/images/degradation.svg]
+    python scripts/blend_tables.py RESULTS...
 
 Several folders are parts of one study. Only the runs and rates that all learners have count.
 """
@@ -12,11 +12,9 @@ import pandas as pd
 
 import weka_bridge
 from weka_bridge.jvm.names import SHORT_NAMES
-from weka_bridge.render.figures import MARKERS, figure, save
 from weka_bridge.render.tables import Grid, to_markdown
 
 CONDITION = ["rate", "mechanism"]
-TITLES = {"mcar": "Missing at random", "mnar": "High values go missing more often"}
 
 
 def load(folders):
@@ -51,29 +49,10 @@ def print_table(cells):
     print(to_markdown(Grid(["Accuracy % / log loss", *names], rows)), end="\n\n")
 
 
-def draw_curves(cells, path):
-    means = cells.pct_correct.groupby([*CONDITION, "learner"]).mean().unstack("learner")
-    means = means[means.mean().sort_values(ascending=False).index]
-    with figure(7.5, 3.2) as drawn:
-        for axes, mechanism in zip(drawn.subplots(1, 2, sharey=True), TITLES, strict=True):
-            shown = means.query("mechanism in (@mechanism, 'none')").droplevel("mechanism")
-            for name, marker in zip(shown, MARKERS, strict=False):
-                axes.plot(100 * shown.index, shown[name], marker=marker, markersize=4, label=name)
-            axes.set(title=TITLES[mechanism], xlabel="Values blanked, %", xticks=100 * shown.index)
-        drawn.axes[0].set_ylabel("Mean accuracy, %")
-        drawn.legend(*axes.get_legend_handles_labels(), loc="outside right center")
-        save(drawn, path)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("results", nargs="+", type=Path, help="folders that batch wrote")
-    parser.add_argument("--curves", type=Path, help="draw accuracy by missing rate to this file")
-    args = parser.parse_args()
-    cells = load(args.results)
-    print_table(cells)
-    if args.curves:
-        draw_curves(cells, args.curves)
+    print_table(load(parser.parse_args().results))
 
 
 if __name__ == "__main__":

@@ -81,3 +81,5 @@ def test_a_slow_start_does_not_count_in_the_time_left():
     assert activity.text(10) == "Running: 1 of 100 done, 10 s so far"
     activity.counts += [(10 + done / 10, done) for done in range(2, 21)]
     assert activity.text(12) == "Running: 20 of 100 done, 12 s so far, about 8 s left"
+    activity.update(0, 50)
+    assert [done for _, done in activity.counts] == [0]
