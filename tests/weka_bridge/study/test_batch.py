@@ -122,6 +122,7 @@ STOPPED_AFTER_FIVE = """
 import signal, sys
 from weka_bridge.cli import main
 from weka_bridge.study.store import Store
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts deaf to it
 stop, put, stored = int(sys.argv.pop()), Store.put, []
 def put_then_stop(*job):
     stored.append(put(*job))
