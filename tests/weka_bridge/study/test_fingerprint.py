@@ -2,12 +2,14 @@
 
 import sys
 import threading
+from importlib.util import find_spec
 from types import ModuleType
 
 import pytest
 
 import weka_bridge
 from weka_bridge.catalogue.learner import Learner
+from weka_bridge.catalogue.registry import BOOSTERS, LEARNERS, TREATMENTS
 from weka_bridge.study import fingerprint
 
 MINE = """
@@ -96,7 +98,7 @@ def test_code_that_cannot_be_read_is_never_reused(load):
 
 
 def test_every_learner_of_ours_keeps_its_key():
-    names = [x["name"] + "+j48" * (x["kind"] == "treatment") for x in weka_bridge.learners()]
+    names = [*LEARNERS, *(f"{name}+j48" for name in TREATMENTS), *filter(find_spec, BOOSTERS)]
     keys = [[fingerprint.learner_key(Learner(x, x)) for x in names] for _ in range(2)]
     assert keys[0] == keys[1] and len(set(keys[0])) == len(set(names))
 
