@@ -14,7 +14,7 @@ from weka_bridge import __version__
 from weka_bridge.catalogue.learner import Learner
 from weka_bridge.catalogue.notation import is_weka
 from weka_bridge.dataset import Attribute, Dataset, Kind
-from weka_bridge.errors import InputError, UsageError
+from weka_bridge.errors import TRACEBACK_VARIABLE, InputError, UsageError, reason
 from weka_bridge.files.output import PathLike, atomic, check_output
 from weka_bridge.models import archive
 from weka_bridge.models.layout import UnknownPartError
@@ -133,9 +133,11 @@ def from_bytes(content: bytes, source: PathLike = "the model") -> SavedModel:
 
 def inconsistent(source: PathLike, error: Exception) -> InputError:
     """The error for a file that is whole, but whose parts do not fit together."""
-    detail = " ".join(str(error).split())[:200].rstrip(".")
+    detail = reason(error, is_ours=False)[:200].rstrip(".")
     return InputError(
-        source, f"this is not a model that weka-bridge wrote ({detail}). Train again."
+        source,
+        f"this is not a model that weka-bridge wrote ({detail}). Train again. If it did write it, "
+        f"the fault is ours: please report the traceback that {TRACEBACK_VARIABLE}=1 shows.",
     )
 
 
