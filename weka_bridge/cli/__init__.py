@@ -1,5 +1,6 @@
 """The `weka-bridge` command. Each subcommand is a module here, and imports its work lazily."""
 
+import gc
 import os
 import signal
 import sys
@@ -78,6 +79,7 @@ def run(args: Sequence[str]) -> int:
 def main() -> None:
     """The process is ours alone here, so unlike the library this may change it."""
     os.environ.update(ONE_THREAD)
+    gc.set_threshold(100_000)  # importing makes many objects and no garbage
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, lambda number, _: sys.exit(128 + number))  # drafts are removed

@@ -47,7 +47,7 @@ def run_on_dask(
             for key, job in islice(
                 iter(lambda: next(jobs, None), None), max(window - len(keys), 0)
             ):
-                expected = versions(job.learner.uses_weka)
+                expected = versions([job.learner])
                 future = client.submit(_run, job, time_limit, expected, pure=False)
                 keys[future] = key
                 pending.add(future)
@@ -80,7 +80,7 @@ def _wait_for_one(pending: Any, client: Any) -> None:
 
 
 def _run(job: Job, time_limit: float | None, expected: dict[str, str]) -> Outcome:
-    found = versions(job.learner.uses_weka)
+    found = versions([job.learner])
     different = [
         f"{name} {found[name]}, not {v}" for name, v in expected.items() if found[name] != v
     ]

@@ -9,7 +9,7 @@ import dis
 import hashlib
 import secrets
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
@@ -45,15 +45,22 @@ def digest(*parts: Any) -> str:
     return found.hexdigest()[:32]
 
 
-def versions(uses_weka: bool) -> dict[str, str]:
-    """What can change any learner's result. A Dask worker must have the same."""
-    return {**_python_versions(), **({"Weka": weka_version()} if uses_weka else {})}
+def versions(learners: Collection[Learner]) -> dict[str, str]:
+    """What can change these learners' results. A Dask worker must have the same."""
+    only_java = all(map(_is_only_java, learners))
+    python = {"weka-bridge": __version__} if only_java else _python_versions()
+    return python | ({"Weka": weka_version()} if any(x.uses_weka for x in learners) else {})
+
+
+def _is_only_java(learner: Learner) -> bool:
+    """The plugin's classes are Weka's in name, but run our Python."""
+    return learner.is_weka and ".incomplete." not in class_and_options(learner.source)[0]
 
 
 def learner_key(learner: Learner) -> str:
     """A learner whose code cannot be read gets a new key each time."""
     java = (weka_version(), _weka_packages()) if learner.uses_weka else ()
-    if learner.is_weka and ".incomplete." not in learner.source:  # the plugin's run our Python
+    if _is_only_java(learner):
         return digest(class_and_options(learner.source), __version__, java)
     try:
         return digest(_Description().of(learner.estimator), _python_versions(), java)

@@ -10,6 +10,7 @@ import numpy as np
 
 from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
+from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.gap_map import GapMap
 from weka_bridge.run.design import Fold
 from weka_bridge.run.job import Job
@@ -123,7 +124,11 @@ def _describe(
             }
             for x in study.learners
         ],
-        "versions": {**versions(uses_weka=True), "Python": platform.python_version()},
+        "versions": {
+            **versions(study.learners),
+            "Weka": weka_version(),
+            "Python": platform.python_version(),
+        },
     }
 
 
