@@ -78,7 +78,8 @@ def run(args: Sequence[str]) -> int:
 
 def main() -> None:
     """The process is ours alone here, so unlike the library this may change it."""
-    os.environ.update(ONE_THREAD)
+    # OpenMP is left to `one_thread`, since Arrow would take its variable to read on one core.
+    os.environ.update({name: n for name, n in ONE_THREAD.items() if "OMP" not in name})
     gc.set_threshold(100_000)  # importing makes many objects and no garbage
     for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
