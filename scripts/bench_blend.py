@@ -1,6 +1,6 @@
 """Time the blend against Weka's RandomForest, and on a large table; print Markdown tables.
 
-    python scripts/bench_blend.py SUITE_FOLDER [--large]
+    python scripts/bench_blend.py FOLDER_OF_THE_SETS [--large]
 
 Both are warm, and run one job at a time on the same five folds of each `*_30.arff` file.
 """

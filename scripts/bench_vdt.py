@@ -1,6 +1,6 @@
 """Time VDT against its rivals, side by side, and print Markdown tables.
 
-    python scripts/bench_vdt.py SUITE_FOLDER [--large]
+    python scripts/bench_vdt.py FOLDER_OF_THE_SETS [--large]
 
 Times are CPU seconds, warm, on one core, from DataFrames: fit and predict over five folds of each
 *_30.arff file, the best of three rounds. --large adds 50,000 rows x 10 with 20% missing.

@@ -1,6 +1,6 @@
 """Rank the imputers by how well they fill hidden cells, and print a Markdown table.
 
-    python scripts/rank_imputers.py SUITE_FOLDER
+    python scripts/rank_imputers.py FOLDER_OF_THE_SETS
 
 Each *_0.arff file loses 10% and 30% of its known cells at random. The default of
 `weka-bridge impute` is the best imputer here that does not use the class.

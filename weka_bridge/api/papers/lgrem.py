@@ -92,8 +92,8 @@ def run(lab: Lab) -> Findings:
     notes = [
         f"{MASKS} masks for each pair of rates, and {n_init} starts for each fit.",
         "A claim of a difference is borne out if most of its tests agree and none opposes.",
-        "The paper's missing rates, the variance of its generated sets and all its tables but one "
-        "were illegible in our copy; the rates and the variance (0.5) are ours.",
+        "The missing rates and the variance of the generated sets (0.5) are our choice, and only "
+        "one of the paper's tables is compared.",
     ]
     return Findings("Abas (2010)", tables, _claims(scores), notes)
 
