@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.metaestimators import available_if
 
-from pycore.base import ModelSize, TableClassifier
+from pycore.base import TableClassifier
 from pycore.errors import Refusal
 from pycore.folds import inner_folds
 from pycore.foreign import as_table_classifier
@@ -13,9 +13,10 @@ from pycore.notes import TUNING_CHOSE
 from pycore.options import SEED, OptionRules, whole
 from pycore.schema import Floats, Ints, Table, Target
 from pycore.stored import Stored
+from pycore.wrapping import Wrapping
 
 
-class Tuned(TableClassifier):
+class Tuned(Wrapping):
     """The most accurate of several classifiers. A tie goes to the better probabilities.
 
     Parameters
@@ -83,14 +84,6 @@ class Tuned(TableClassifier):
 
     def describe(self) -> str:
         return f"{TUNING_CHOSE}{self.choice_}.\n\n{self.estimator_.describe()}"
-
-    def size(self) -> ModelSize | None:
-        return self.estimator_.size()
-
-    def uses_weights(self) -> bool:
-        if hasattr(self, "estimator_"):
-            return self.estimator_.uses_weights()
-        return as_table_classifier(self.estimator).uses_weights()
 
     def notes(self) -> list[str]:
         return [f"{TUNING_CHOSE}{self.choice_}.", *self.estimator_.notes()]

@@ -5,16 +5,16 @@ from typing import Any
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 
-from pycore.base import ModelSize, TableClassifier
+from pycore.base import TableClassifier
 from pycore.foreign import as_table_classifier
 from pycore.impute.foreign import as_treatment
 from pycore.impute.simple import MI, Delete
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
-from pycore.tuned import Tuned
+from pycore.wrapping import Wrapping
 
 
-class Treated(TableClassifier):
+class Treated(Wrapping):
     """Treat the gaps, then learn. The treatment is learnt from the training rows alone.
 
     Parameters
@@ -60,14 +60,6 @@ class Treated(TableClassifier):
     def describe(self) -> str:
         return f"Missing values: {self.treatment_!r}\n\n{self.estimator_.describe()}"
 
-    def size(self) -> ModelSize | None:
-        return self.estimator_.size()
-
-    def uses_weights(self) -> bool:
-        if hasattr(self, "estimator_"):
-            return self.estimator_.uses_weights()
-        return as_table_classifier(self.estimator).uses_weights()
-
     def notes(self) -> list[str]:
         return [*self.treatment_.notes(), *self.estimator_.notes()]
 
@@ -93,6 +85,6 @@ class Treated(TableClassifier):
 
 def untreated(model: Any) -> Any:
     """The learner behind any treatments and tuning; the fitted one, once there is one."""
-    while isinstance(model, Treated | Tuned):
+    while isinstance(model, Wrapping):
         model = getattr(model, "estimator_", model.estimator)
     return model

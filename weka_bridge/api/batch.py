@@ -42,6 +42,7 @@ def batch(
         done = [finding.text for finding in data.findings if finding.acted]
         note(*(f"{data.name}: {text}" for text in (*data.learning_notes(), *done)))
     loaded = replace(loaded, time_limit=time_limit or loaded.time_limit)
+    loaded.check_designs()
     with finished(loaded, Path(output), n_jobs, scheduler, exports, progress) as (results, _):
         return results
 
@@ -57,7 +58,6 @@ def finished(
     turns: Turns | None = None,
 ) -> Iterator[tuple[Results, store.Store]]:
     """The study's results once its jobs have run, and its store, which is still open."""
-    study.check_designs()
     _check_folder(folder, study)
 
     def run(

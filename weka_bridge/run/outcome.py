@@ -39,3 +39,8 @@ class Outcome:
     notes: Sequence[str] = ()
     model_text: str | None = None
     handed_back: Any = None  # what the job asked for; it is not stored
+
+
+def stopped_at(time_limit: float | None) -> str:
+    """The error of a job that ran for too long."""
+    return f"Stopped at the time limit of {time_limit:g} s."

@@ -12,6 +12,8 @@ from collections.abc import Generator, Iterator
 from contextlib import ExitStack, suppress
 from typing import Any, TypeVar
 
+from loky import cpu_count
+
 from weka_bridge.errors import UsageError
 from weka_bridge.jvm import runtime
 from weka_bridge.run.job import Job, run_job
@@ -33,8 +35,6 @@ def check_limits(n_jobs: int | None, time_limit: float | None) -> None:
 
 
 def cores_for(n_jobs: int | None) -> int:
-    from loky import cpu_count
-
     return cpu_count() if n_jobs is None or n_jobs == -1 else n_jobs
 
 

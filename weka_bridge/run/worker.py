@@ -16,7 +16,7 @@ from pycore import compiling
 from weka_bridge.errors import reason
 from weka_bridge.jvm import runtime
 from weka_bridge.run.job import Job, run_job
-from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.outcome import Outcome, stopped_at
 from weka_bridge.run.threads import ONE_THREAD
 
 # For a child too stuck to read its own clock. It covers starting and compiling too.
@@ -54,7 +54,7 @@ class Worker:
                 return outcome
             raise TimeoutError
         except TimeoutError:
-            error = f"Stopped at the time limit of {time_limit:g} s."
+            error = stopped_at(time_limit)
         except BrokenExecutor as broken:
             error = "The worker process died, perhaps for lack of memory. Try fewer jobs, with -j."
             if "serialize" in str(broken):

@@ -21,7 +21,7 @@ from weka_bridge.measures.measures import FILL_MEASURES
 from weka_bridge.measures.scores import TIMES
 from weka_bridge.run.design import Fold
 from weka_bridge.run.job import Job
-from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.outcome import Outcome, stopped_at
 from weka_bridge.study.fingerprint import learner_key
 
 if TYPE_CHECKING:  # a study of Weka's learners alone needs no scikit-learn
@@ -176,7 +176,7 @@ class Sharing:
         if outcome.error:
             yield key, outcome
         elif times["fit_seconds"] + times["predict_seconds"] > (self._time_limit or np.inf):
-            yield key, Outcome(error=f"Stopped at the time limit of {self._time_limit:g} s.")
+            yield key, Outcome(error=stopped_at(self._time_limit))
         else:
             yield key, replace(outcome, notes=notes, statistics=statistics, **times)
 
