@@ -1,7 +1,7 @@
 """Running a study, or what is left of it."""
 
-from collections.abc import Generator, Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,14 @@ from typing import Any
 from weka_bridge.api.exports import OUTPUTS, write_exports
 from weka_bridge.errors import UsageError
 from weka_bridge.files.output import PathLike
-from weka_bridge.progress import Progress, note, silent
-from weka_bridge.run.job import Job
-from weka_bridge.run.outcome import Outcome
-from weka_bridge.run.pool import Tag, check_limits, run_locally
+from weka_bridge.progress import Progress, counting, note, silent
+from weka_bridge.run.outcome import Outcome, Truth
+from weka_bridge.run.pool import check_limits, cores_for, run_locally
 from weka_bridge.study import plan, store
-from weka_bridge.study.definition import Study, load_study
+from weka_bridge.study.definition import Place, Study, load_study
 from weka_bridge.study.focus import focus_of
-from weka_bridge.study.results import Results, load_results, load_shuffles
-from weka_bridge.study.treatments import Sharing
-from weka_bridge.study.turns import Turns
+from weka_bridge.study.results import Results, load_results, load_shuffles, places
+from weka_bridge.study.schedule import Schedule
 
 
 def batch(
@@ -37,66 +35,65 @@ def batch(
     `study` is a TOML file, or a mapping with the same keys. `as_is` turns the guards off.
     """
     check_limits(n_jobs, time_limit)
-    loaded = load_study(study, as_is)
+    loaded = load_study(study, as_is=as_is, time_limit=time_limit)
     for data in loaded.datasets:
         done = [finding.text for finding in data.findings if finding.acted]
         note(*(f"{data.name}: {text}" for text in (*data.learning_notes(), *done)))
-    loaded = replace(loaded, time_limit=time_limit or loaded.time_limit)
     loaded.check_designs()
-    with finished(loaded, Path(output), n_jobs, scheduler, exports, progress) as (results, _):
-        return results
+    return run_study(loaded, Path(output), n_jobs, progress, scheduler=scheduler, exports=exports)
 
 
-@contextmanager
-def finished(
+def run_study(
     study: Study,
     folder: Path,
     n_jobs: int | None,
-    scheduler: str | None,
-    exports: bool,
     progress: Progress,
-    turns: Turns | None = None,
-) -> Iterator[tuple[Results, store.Store]]:
-    """The study's results once its jobs have run, and its store, which is still open."""
+    *,
+    scheduler: str | None = None,
+    exports: bool = True,
+    listener: Callable[[Place, Truth, Outcome], None] | None = None,
+) -> Results:
+    """A `listener` is given every outcome, stored or new, and the learners then take turns."""
     _check_folder(folder, study)
 
-    def run(
-        jobs: Iterator[tuple[Tag, Job] | None], count: int
-    ) -> Generator[tuple[Tag, Outcome], None, None]:
+    def run(jobs: Iterator[Any], count: int) -> Generator[tuple[Any, Outcome], None, None]:
         if not scheduler:
             return run_locally(jobs, count, n_jobs, study.time_limit)
         from weka_bridge.study.dask_pool import run_on_dask
 
         return run_on_dask(jobs, scheduler, study.time_limit)
 
-    def keep(
-        outcomes: Generator[tuple[str, Outcome], None, None], count: int, before: int = 0
-    ) -> None:
-        progress(before, before + count)
-        with closing(outcomes):
-            for done, (key, outcome) in enumerate(outcomes, start=before + 1):
-                stored.put(key, outcome)
-                if turns:
-                    turns.record(key, outcome)
-                progress(done, before + count)
-
     with store.writing(folder) as stored:
         plan.write_plan(study, stored)
-        unfinished = stored.unfinished()
-        if len(unfinished) < study.n_jobs:
-            note(f"{study.n_jobs - len(unfinished)} of {study.n_jobs} jobs are already done.")
-        sharing, count = Sharing(study.learners, study.time_limit), len(unfinished)
-        work = turns.work(unfinished) if turns else plan.work_for(study, unfinished)
-        keep(sharing.run(work, lambda jobs: run(jobs, count)), count)
+        keys = stored.unfinished()
+        if len(keys) < study.n_jobs:
+            note(f"{study.n_jobs - len(keys)} of {study.n_jobs} jobs are already done.")
+            if listener:
+                _replay(stored, listener)
+        schedule = Schedule(study, keys, cores_for(n_jobs) if listener else None)
+        with closing(schedule.run(lambda jobs: run(jobs, len(keys)))) as finished:
+            for place, truth, outcome in counting(finished, len(keys), progress):
+                stored.put(keys[place], outcome)
+                if listener:
+                    listener(place, truth, outcome)
         results = load_results(stored)
         if exports and (best := _best_on_one_set(results)) is not None:
             count, jobs = plan.shuffle_jobs(study, stored, best)
             if count:
-                keep(run(jobs, count), count, before=len(unfinished))
+                with closing(run(jobs, count)) as shuffled:
+                    for key, outcome in counting(shuffled, count, progress, before=len(keys)):
+                        stored.put(key, outcome)
             results = replace(results, study=stored.description, shuffles=load_shuffles(stored))
         if exports:
             write_exports(results, folder)
-        yield results, stored
+    return results
+
+
+def _replay(stored: store.Store, listener: Callable[[Place, Truth, Outcome], None]) -> None:
+    for d, c, n in places(stored.description):
+        for run, fold, truth, outcome in stored.folds((d, c, n)):
+            if not outcome.error:
+                listener(Place(d, c, run, fold, n), truth, outcome)
 
 
 def _best_on_one_set(results: Results) -> int | None:

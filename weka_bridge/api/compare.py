@@ -1,11 +1,15 @@
 """The main job: many learners on the same folds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
-from itertools import product
+from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import numpy as np
 
 from pycore.notes import distinct_notes
 from weka_bridge.catalogue.learner import resolve_learners
@@ -19,13 +23,13 @@ from weka_bridge.measures.measures import MEASURES, find_measure
 from weka_bridge.measures.scores import Run, pct_of_commonest, score_runs
 from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import Standing, standings
-from weka_bridge.progress import Progress, note, silent
+from weka_bridge.progress import Progress, counting, note, silent
 from weka_bridge.render.comparison import Record, finding_lines
 from weka_bridge.run.design import Masking
+from weka_bridge.run.outcome import Outcome, Truth
 from weka_bridge.run.pool import check_limits, cores_for, run_locally
-from weka_bridge.study.definition import Study
-from weka_bridge.study.treatments import Sharing
-from weka_bridge.study.turns import Turns
+from weka_bridge.study.definition import Place, Study
+from weka_bridge.study.schedule import Schedule
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -103,63 +107,47 @@ def compare_records(
     for dataset in datasets:
         note(*(f"{dataset.name}: {text}" for text in dataset.learning_notes()))
 
-    def ready(d: int, n: int, runs: list[Run]) -> None:
-        if early and not any(outcome.error for run in runs for _, outcome in run):
-            early({"dataset": datasets[d].name, "learner": chosen[n].name, **score_runs(runs)[1]})
+    done: dict[tuple[int, int], dict[Place, tuple[Truth, Outcome]]] = defaultdict(dict)
 
-    turns = Turns(study, ready, cores_for(n_jobs), skips_failed=output is None)
+    def runs_of(d: int, n: int) -> list[Run]:
+        by_run = groupby(sorted(done[d, n]), key=lambda place: place.run)
+        return [[done[d, n][place] for place in places] for _, places in by_run]
+
+    def keep(place: Place, truth: Truth, outcome: Outcome) -> None:
+        d, n = place.dataset, place.learner
+        (cell := done[d, n])[place] = truth, outcome
+        if early and len(cell) == runs * folds and not any(x.error for _, x in cell.values()):
+            scores = score_runs(runs_of(d, n))[1]
+            early({"dataset": datasets[d].name, "learner": chosen[n].name, **scores})
+
     if output is None:
-        cells, rates = _run(study, turns, n_jobs, progress)
+        _run(study, n_jobs, progress, keep)
     else:
+        from weka_bridge.api.batch import run_study
+
         doubted = [guarded(dataset, measure, doubts=True) for dataset in given]
-        cells, rates = _run_and_keep(
-            replace(study, datasets=doubted), turns, output, n_jobs, progress
-        )
-    return [
-        record
-        for d in range(len(datasets))
-        for record in _records(study, d, cells[d], rates[d], best_first=metric is not None)
-    ]
+        run_study(replace(study, datasets=doubted), Path(output), n_jobs, progress, listener=keep)
+    records = []
+    for d in range(len(datasets)):
+        cells = {learner.name: runs_of(d, n) for n, learner in enumerate(chosen)}
+        records += _records(study, d, cells, best_first=metric is not None)
+    return records
 
 
-def _run(
-    study: Study, turns: Turns, n_jobs: int | None, progress: Progress
-) -> tuple[list[list[list[Run]]], list[float]]:
-    """By data set: each learner's runs, and the share of the values that was blanked."""
-    datasets, learners = range(len(study.datasets)), range(len(study.learners))
-    grid = product(datasets, [0], range(1, study.runs + 1), range(1, study.folds + 1), learners)
-    outcomes = Sharing(study.learners, study.time_limit).run(
-        turns.work([(*place, str(place)) for place in grid]),
-        lambda jobs: run_locally(jobs, study.n_jobs, n_jobs, study.time_limit),
-    )
-    progress(0, study.n_jobs)
-    with closing(outcomes):
-        for done, (key, outcome) in enumerate(outcomes, start=1):
-            turns.record(key, outcome)
-            progress(done, study.n_jobs)
-    return [[turns.runs(d, n) for n in learners] for d in datasets], turns.achieved_rates
+def _run(study: Study, n_jobs: int | None, progress: Progress, keep: Callable[..., None]) -> None:
+    """With no folder to resume from, a learner that has failed runs no further fold."""
+    shape = len(study.datasets), study.runs, study.folds, len(study.learners)
+    places = [Place(d, 0, run + 1, fold + 1, n) for d, run, fold, n in np.ndindex(shape)]
+    schedule = Schedule(study, places, cores_for(n_jobs), skips_failed=True)
+    runner = partial(run_locally, total=len(places), n_jobs=n_jobs, time_limit=study.time_limit)
+    with closing(schedule.run(runner)) as finished:
+        for job in counting(finished, len(places), progress):
+            keep(*job)
 
 
-def _run_and_keep(
-    study: Study, turns: Turns, folder: PathLike, n_jobs: int | None, progress: Progress
-) -> tuple[list[list[list[Run]]], list[float]]:
-    """The same, by way of a study's store."""
-    from weka_bridge.api.batch import finished
-    from weka_bridge.study.results import runs_of
-
-    with finished(study, Path(folder), n_jobs, None, True, progress, turns) as (results, stored):
-        cells = [
-            [runs_of(stored.folds((d, 0, n))) for n in range(len(study.learners))]
-            for d in range(len(study.datasets))
-        ]
-    return cells, [rate for (rate,) in results.study["achieved_rates"]]
-
-
-def _records(
-    study: Study, d: int, cells: Sequence[Sequence[Run]], rate: float, best_first: bool
-) -> list[Record]:
+def _records(study: Study, d: int, cells: dict[str, list[Run]], best_first: bool) -> list[Record]:
     """One data set's records, from each learner's runs."""
-    data, masking, names = study.datasets[d], study.maskings[0], [x.name for x in study.learners]
+    data, masking, names = study.datasets[d], study.maskings[0], list(cells)
     positive = data.positive
     common = {
         "metric": study.metric,
@@ -172,9 +160,9 @@ def _records(
         "seed": study.seed,
         "weka_version": weka_version(),
         "mechanism": masking.mechanism if masking.rate else None,
-        "missing_rate": rate,
+        "missing_rate": next(study.folds_of(d, 0, run=1)).achieved_rate if masking.rate else 0.0,
     }
-    found = standings(dict(zip(names, cells, strict=True)), MEASURES[study.metric], ALPHA)
+    found = standings(cells, MEASURES[study.metric], ALPHA)
     if not best_first:
         found.sort(key=lambda standing: names.index(standing.learner))
     return [{"dataset": data.name, **_record(standing), **common} for standing in found]

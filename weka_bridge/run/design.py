@@ -42,6 +42,10 @@ class Masking:
             shown = f"{self.rate:g}" if isinstance(self.rate, Real) else f"{self.rate!r:.60}"
             raise UsageError(f"A missing rate is a share below 1, such as 0.3; not {shown}.")
 
+    @property
+    def blanks_test_rows(self) -> bool:
+        return self.rate > 0 and self.where != "train"
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:

@@ -46,31 +46,29 @@ def run_locally(
 ) -> Generator[tuple[Tag, Outcome], None, None]:
     """Yield each job's tag and outcome as it ends. Jobs are drawn only a little ahead of need.
 
-    None among the jobs says that the next one depends on an outcome still to come.
+    None among the jobs says that there is no other until an outcome has come. If no job is running
+    then, the run is over.
     """
     check_limits(n_jobs, time_limit)
-    pool, pending = _Threads(max(min(cores_for(n_jobs), total), 1), time_limit), 0
-    loaded = set()
+    pool = _Threads(max(min(cores_for(n_jobs), total), 1), time_limit)
+    pending, room, loaded = 0, 1, set()
     with ExitStack() as at_the_end:
         at_the_end.callback(pool.stop)
-        for drawn in jobs:
-            if drawn is None:
-                yield pool.next_result()
-                pending -= 1
-                continue
-            tag, job = drawn
-            if job.learner not in loaded:
-                loaded.add(job.learner)
-                job.learner.load()  # here: threads that import one library at once can deadlock
-                at_the_end.enter_context(one_thread())
-            pool.waiting.put((tag, job))
-            pending += 1
-            is_small = job.train.values.size < SMALL_JOB_CELLS and not time_limit
-            while pending >= len(pool.threads) * (4 if is_small else 1):
-                yield pool.next_result()
-                pending -= 1
-        for _ in range(pending):
+        while True:
+            while pending < room and (drawn := next(jobs, None)):
+                job = drawn[1]
+                if job.learner not in loaded:
+                    loaded.add(job.learner)
+                    job.learner.load()  # here: threads that import one library at once can deadlock
+                    at_the_end.enter_context(one_thread())
+                pool.waiting.put(drawn)
+                pending += 1
+                is_small = job.train.values.size < SMALL_JOB_CELLS and not time_limit
+                room = len(pool.threads) * (4 if is_small else 1)
+            if not pending:
+                break
             yield pool.next_result()
+            pending -= 1
     for thread in pool.threads:
         thread.join()
 

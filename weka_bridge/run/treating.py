@@ -1,6 +1,5 @@
 """A treatment as a job of its own, so that the learners behind it can share its work."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -45,22 +44,13 @@ def imputer_alone(name: str, imputer: Any) -> Learner:
     return Learner(name, Treated(imputer, _Keeper()))
 
 
-def treating(job: Job) -> Job:
-    """For a job of `imputer_alone`: it hands back `TreatedRows`."""
-    return replace(job, hands_back=_kept_rows)
+def kept_rows(model: Any, job: Job) -> TreatedRows:
+    """What a job of `imputer_alone` hands back."""
+    return TreatedRows(*model.estimator_.training_, model.estimator_.test_)
 
 
-def with_fills(job: Job) -> Job:
-    """For a job of a tuned learner: it hands back the test rows, as its choice filled them."""
-    return replace(job, hands_back=_filled_rows)
-
-
-def _kept_rows(model: Any, job: Job) -> TreatedRows:
-    train, target = model.estimator_.training_
-    return TreatedRows(train, target, model.estimator_.test_)
-
-
-def _filled_rows(model: Any, job: Job) -> Table:
+def filled_rows(model: Any, job: Job) -> TreatedRows:
+    """What a job of a tuned learner hands back: only the test rows are filled, by its choice."""
     while isinstance(model, Tuned):
         model = model.estimator_
-    return model.treatment_.treat_new(job.test)
+    return TreatedRows(job.train, job.target, model.treatment_.treat_new(job.test))

@@ -5,14 +5,16 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import arff_data
 from pycore.errors import Refusal
+from pycore.options import check_options
 from weka_bridge.catalogue.learner import Learner, resolve_learners
-from weka_bridge.catalogue.notation import position_in_study
+from weka_bridge.catalogue.notation import is_weka, position_in_study
 from weka_bridge.dataset import Dataset
 from weka_bridge.errors import UsageError
 from weka_bridge.files.data_files import is_in_memory
@@ -21,7 +23,6 @@ from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.measures import FILL_MEASURES, STUDY_MEASURES, find_measure
 from weka_bridge.run.design import Fold, Masking, make_folds
 from weka_bridge.run.pool import check_limits
-from weka_bridge.study.focus import NO_FILLS
 from weka_bridge.study.study_file import (
     DATASET_KEYS,
     FOR_ALL_DATASETS,
@@ -31,10 +32,23 @@ from weka_bridge.study.study_file import (
     StudyFile,
     read_study_file,
 )
-from weka_bridge.study.treatments import stages_of
-from weka_bridge.study.trial import try_options
+from weka_bridge.study.treatments import Stages, stages_of
 
 MAX_JOBS = 2_000_000
+NO_FILLS = (
+    "{} needs a study that blanks test cells (missing.rates) and a learner with an imputer "
+    "before it, such as knni+j48."
+)
+
+
+class Place(NamedTuple):
+    """Where a job stands in a study. Runs and folds count from 1."""
+
+    dataset: int
+    condition: int
+    run: int
+    fold: int
+    learner: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +71,10 @@ class Study:
     def n_jobs(self) -> int:
         return len(self.datasets) * len(self.maskings) * len(self.learners) * self.runs * self.folds
 
+    @cached_property
+    def stages(self) -> dict[int, Stages]:
+        return stages_of(self.learners)
+
     def folds_of(self, dataset: int, condition: int, run: int) -> Iterator[Fold]:
         return make_folds(
             self.datasets[dataset],
@@ -77,13 +95,16 @@ class Study:
             self.folds_of(dataset, condition, run=1)
 
 
-def load_study(source: str | os.PathLike[str] | Mapping[str, Any], as_is: bool = False) -> Study:
-    """From a file, or from a mapping with the same keys, which may hold Datasets and estimators."""
+def load_study(source: str | os.PathLike[str] | Mapping[str, Any], **overruling: Any) -> Study:
+    """From a file, or from a mapping with the same keys, which may hold Datasets and estimators.
+
+    Those of the `overruling` keys that are set go before its own.
+    """
     if isinstance(source, Mapping):
         file, settings = StudyFile(Path("study"), ""), dict(source)
     else:
         file, settings = read_study_file(Path(source))
-    return _Reader(file).study(settings | {"as_is": True} if as_is else settings)
+    return _Reader(file).study(settings | {key: x for key, x in overruling.items() if x})
 
 
 @dataclass(frozen=True)
@@ -111,10 +132,6 @@ class _Reader:
             metric = find_measure(settings.get("metric", "pct_correct"), STUDY_MEASURES).name
         maskings = self._maskings(settings.get("missing"))
         learners = self._learners(settings["learners"])
-        with self.file.about("metric"):
-            blanks = any(masking.rate and masking.where != "train" for masking in maskings)
-            if metric in FILL_MEASURES and not (blanks and stages_of(learners)):
-                raise Refusal(NO_FILLS.format(metric))
         with self.file.about("baseline"):
             names = [learner.name for learner in learners]
             written = settings.get("baseline") or names[0]
@@ -138,9 +155,14 @@ class _Reader:
         )
         with self.file.about("runs"):
             study.check_size()
+        with self.file.about("metric"):
+            blanks = any(masking.blanks_test_rows for masking in maskings)
+            if metric in FILL_MEASURES and not (blanks and study.stages):
+                raise Refusal(NO_FILLS.format(metric))
         for learner, written in zip(learners, settings["learners"], strict=True):
             with self.file.about(written):
-                try_options(learner)
+                for part in learner.parts:  # Weka parses its options; ours have their rules
+                    part.untrained() if is_weka(part) else check_options(part)
         return study
 
     def _learners(self, entries: list[Any]) -> list[Learner]:

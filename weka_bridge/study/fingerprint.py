@@ -58,12 +58,16 @@ def _is_only_java(learner: Learner) -> bool:
 
 
 def learner_key(learner: Learner) -> str:
-    """A learner whose code cannot be read gets a new key each time."""
     java = (weka_version(), _weka_packages()) if learner.uses_weka else ()
     if _is_only_java(learner):
         return digest(class_and_options(learner.source), __version__, java)
+    return digest(code_key(learner.estimator), _python_versions(), java)
+
+
+def code_key(estimator: Any) -> str:
+    """One whose code cannot be read gets a new key each time."""
     try:
-        return digest(_Description().of(learner.estimator), _python_versions(), java)
+        return _Description().of(estimator)
     except Exception:  # an object of the user's may raise anything
         return secrets.token_hex(16)
 

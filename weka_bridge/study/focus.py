@@ -12,12 +12,8 @@ from weka_bridge.measures.measures import (
     find_measure,
 )
 from weka_bridge.measures.significance import ALPHA
+from weka_bridge.study.definition import NO_FILLS
 from weka_bridge.study.results import Results
-
-NO_FILLS = (
-    "{} needs a study that blanks test cells (missing.rates) and a learner with an imputer "
-    "before it, such as knni+j48."
-)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,13 @@
 """A study as a grid of jobs, each under a key that hashes all that its result depends on."""
 
 import platform
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict
-from itertools import compress, groupby, product
+from itertools import compress, product
 from typing import Any
 
 import numpy as np
 
-from weka_bridge.catalogue.learner import Learner
 from weka_bridge.dataset import Dataset
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.gap_map import GapMap
@@ -18,51 +17,28 @@ from weka_bridge.study.definition import Study
 from weka_bridge.study.fingerprint import digest, learner_key, versions
 from weka_bridge.study.importance import Shuffling
 from weka_bridge.study.store import Store
-from weka_bridge.study.treatments import FoldWork, Hidden, Stages, stages_of
 
 
 def write_plan(study: Study, store: Store) -> None:
     learner_keys = [learner_key(learner) for learner in study.learners]
-    stages, cells = (
-        stages_of(study.learners),
-        [digest(data.table().values) for data in study.datasets],
-    )
+    cells = [digest(data.table().values) for data in study.datasets]
     achieved = np.zeros((len(study.datasets), len(study.maskings)))
     with store.new_plan():
         for (d, c), run in product(np.ndindex(achieved.shape), range(1, study.runs + 1)):
             for number, fold in enumerate(study.folds_of(d, c, run), start=1):
                 key = _fold_key(fold)
                 # An imputer's score depends on the true cells too.
-                truth = [cells[d]] * blanks_test_rows(study, c)
+                truth = [cells[d]] * study.maskings[c].blanks_test_rows
                 job_keys = [
-                    digest(key, of_learner, *truth * (learner in stages))
-                    for learner, of_learner in zip(study.learners, learner_keys, strict=True)
+                    digest(key, of_learner, *truth * (n in study.stages))
+                    for n, of_learner in enumerate(learner_keys)
                 ]
                 store.plan_fold((d, c, run, number), key, fold.truth, job_keys)
             achieved[d, c] += fold.achieved_rate / study.runs
         for d, data in enumerate(study.datasets):
             if data.groups is not None:
                 store.plan_groups(d, data.groups)
-        store.set_description(_describe(study, achieved.tolist(), stages))
-
-
-def blanks_test_rows(study: Study, condition: int) -> bool:
-    masking = study.maskings[condition]
-    return masking.rate > 0 and masking.where != "train"
-
-
-def work_for(
-    study: Study, unfinished: Sequence[tuple[int, int, int, int, int, str]]
-) -> Iterator[FoldWork]:
-    """The folds of these rows of the plan, made only as they are asked for."""
-    # The largest data first, so that no core idles at the end while a long job finishes.
-    unfinished = sorted(unfinished, key=lambda row: -study.datasets[row[0]].values.size)
-    for (dataset, condition, run), rows in groupby(unfinished, key=lambda row: row[:3]):
-        wanted = {number: list(group) for number, group in groupby(rows, key=lambda row: row[3])}
-        hidden = Hidden(study.datasets[dataset]) if blanks_test_rows(study, condition) else None
-        for number, fold in enumerate(study.folds_of(dataset, condition, run), start=1):
-            if learners := [(key, study.learners[n]) for *_, n, key in wanted.get(number, ())]:
-                yield FoldWork(fold, learners, hidden)
+        store.set_description(_describe(study, achieved.tolist()))
 
 
 def shuffle_jobs(study: Study, store: Store, learner: int) -> tuple[int, Iterator[tuple[str, Job]]]:
@@ -99,9 +75,7 @@ def _fold_key(fold: Fold) -> str:
     )
 
 
-def _describe(
-    study: Study, achieved: list[list[float]], stages: dict[Learner, Stages]
-) -> dict[str, Any]:
+def _describe(study: Study, achieved: list[list[float]]) -> dict[str, Any]:
     return {
         "title": study.title,
         "text": study.text,
@@ -120,9 +94,9 @@ def _describe(
             {
                 "name": x.name,
                 "uses_weka": x.uses_weka,
-                "imputer": stages[x].name if x in stages else None,
+                "imputer": study.stages[n].name if n in study.stages else None,
             }
-            for x in study.learners
+            for n, x in enumerate(study.learners)
         ],
         "versions": {
             **versions(study.learners),

@@ -18,6 +18,7 @@ from weka_bridge.errors import InputError
 from weka_bridge.measures.positive import rarer_of_two
 from weka_bridge.progress import note
 from weka_bridge.run.outcome import Outcome, Truth
+from weka_bridge.study.definition import Place
 
 FILE_NAME = "results.sqlite"
 FORMAT_VERSION = 2
@@ -129,13 +130,13 @@ class Store:
                 data["positive"] = asdict(positive)
         return study | {"seed": 1, "mask_seed": 1, "shuffles": None}
 
-    def unfinished(self) -> list[tuple[int, int, int, int, int, str]]:
-        """(dataset, condition, run, fold, learner, key) of each missing or failed job."""
-        return self._db.execute(
+    def unfinished(self) -> dict[Place, str]:
+        """The key of each missing or failed job."""
+        rows = self._db.execute(
             """SELECT dataset, condition, run, fold, learner, job_key
-               FROM plan LEFT JOIN jobs ON job_key = key
-               WHERE key IS NULL OR error IS NOT NULL ORDER BY 1, 2, 3, 4, 5"""
-        ).fetchall()
+               FROM plan LEFT JOIN jobs ON job_key = key WHERE key IS NULL OR error IS NOT NULL"""
+        )
+        return {Place(*place): key for *place, key in rows}
 
     def put(self, key: str, outcome: Outcome) -> None:
         """Commit one job."""

@@ -1,5 +1,7 @@
 """A slow learner holds up no other's result."""
 
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -7,7 +9,10 @@ import pytest
 
 from pycore.base import TableClassifier
 from weka_bridge.api.compare import compare_records
-from weka_bridge.study import turns
+from weka_bridge.catalogue.notation import make_learner
+from weka_bridge.catalogue.registry import LEARNERS
+from weka_bridge.run.treating import imputers_of
+from weka_bridge.study import schedule
 
 others_are_shown = threading.Event()
 
@@ -42,7 +47,7 @@ def test_large_data_goes_fold_by_fold_to_the_same_figures(monkeypatch):
         return [(record["mae"], record["missing_rate"]) for record in records]
 
     held = figures()
-    monkeypatch.setattr(turns, "MAX_HELD_CELLS", 0)
+    monkeypatch.setattr(schedule, "MAX_HELD_CELLS", 0)
     assert figures() == held
 
 
@@ -54,3 +59,41 @@ def test_two_data_sets_with_the_same_cells_share_their_jobs_and_finish(tmp_path,
     monkeypatch.setattr("weka_bridge.api.batch.write_exports", lambda *_: None)
     records = compare_records(["labor", "labor"], ["ila4", "knn"], n_jobs=1, output=tmp_path)
     assert [record["mae"] for record in records[:2]] == [record["mae"] for record in records[2:]]
+
+
+def test_a_comparison_that_is_run_again_gives_its_rows_from_the_store(tmp_path, monkeypatch):
+    def compared(*learners):
+        shown = []
+        records = compare_records("labor", learners, output=tmp_path, early=shown.append)
+        assert {x["learner"]: x["mae"] for x in shown} == {x["learner"]: x["mae"] for x in records}
+        return [(x["mae"], x["fit_seconds"]) for x in records]
+
+    monkeypatch.setattr("weka_bridge.api.batch.write_exports", lambda *_: None)
+    assert compared("ila4") == compared("ila4", "knn")[:1]
+
+
+def test_a_learner_that_failed_runs_no_further_fold():
+    class Fails(TableClassifier):
+        def _fit(self, table, target):
+            fits.append(len(table))
+            raise RuntimeError
+
+    fits = []
+    assert compare_records("labor", [Fails(), "knn"], folds=50, n_jobs=1)[0]["error"]
+    assert len(fits) == 1
+
+
+def test_wekas_first_job_is_under_way_before_our_learners_are_imported():
+    code = """
+import sys
+from weka_bridge.api import compare
+def first_job(jobs, **_):
+    assert next(jobs)[1].learner.name == "j48" and "sklearn" not in sys.modules
+    sys.exit(7)
+compare.run_locally = first_job
+compare.compare_records("weather", ["ila4", "blend", "j48"])"""
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 7
+
+
+def test_no_plain_name_stands_for_a_learner_with_an_imputer():
+    assert not any(imputers_of(make_learner(name)) for name in LEARNERS)
