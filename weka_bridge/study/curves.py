@@ -8,10 +8,10 @@ from pycore.schema import Floats, Ints
 from weka_bridge.measures.measures import Measure
 from weka_bridge.measures.significance import t_margin, variance_of_mean
 from weka_bridge.study.ranking import comparable
-from weka_bridge.study.results import Results
+from weka_bridge.study.results import Cell, Results
 
-MAX_GAP_GROUPS = 7
-MIN_ROWS = 10  # of one data set in a group; the accuracy of fewer says nothing
+MAX_BINS = 7
+MIN_ROWS = 10  # of one data set in a bin; the accuracy of fewer says nothing
 Z_95 = 1.96
 
 
@@ -71,10 +71,9 @@ def by_gaps_in_row(results: Results) -> Curves | None:
         return None
     width = max(data["features"] for data in results.study["datasets"]) + 1
     totals = np.zeros((3, len(learners), len(strata), width))
-    for s, (d, c) in enumerate(strata):
-        for place, n in enumerate(learners):
-            counts = results.cells[d, c, n].by_gaps
-            totals[:, place, s, : counts.shape[1]] = counts
+    cells = [[results.cells[d, c, n] for d, c in strata] for n in learners]
+    for k, s in np.ndindex(totals.shape[1:3]):
+        totals[:, k, s, : cells[k][s].by_gaps.shape[1]] = cells[k][s].by_gaps
     runs = results.study["runs"]
 
     def rows_in(weights: Floats, squares: Floats) -> Floats:
@@ -82,7 +81,7 @@ def by_gaps_in_row(results: Results) -> Curves | None:
         return weights**2 / np.where(squares > 0, squares, 1) / runs
 
     by_count = rows_in(*totals[1:, 0]).sum(axis=0)
-    firsts = _group_starts(by_count)
+    firsts = _bin_starts(by_count)
     right, tested, squares = np.add.reduceat(totals, firsts, axis=3)
     rows = rows_in(tested[0], squares[0])
     rows[rows < MIN_ROWS] = 0
@@ -93,9 +92,10 @@ def by_gaps_in_row(results: Results) -> Curves | None:
     is_change = len(strata) > 1
     if is_change:
         shares = shares - shares[0]
-    # Two right and two wrong rows are added, as by Agresti and Coull, lest 100% look certain.
-    smoothed = (accuracy * rows + 2) / (rows + 4)
-    variances = smoothed * (1 - smoothed) / (rows + 4)
+    cases = np.minimum(rows, [[_cases(cell, firsts) for cell in of_one] for of_one in cells])
+    # Two right and two wrong cases are added, as by Agresti and Coull, lest 100% look certain.
+    smoothed = (accuracy * cases + 2) / (cases + 4)
+    variances = smoothed * (1 - smoothed) / (cases + 4)
     means = 100 * np.einsum("gsh,nsh->ng", shares, accuracy)
     margins = 100 * Z_95 * np.sqrt(np.einsum("gsh,nsh->ng", shares**2, variances))
     lasts = [*(firsts[1:] - 1), np.flatnonzero(by_count)[-1]]
@@ -107,10 +107,26 @@ def by_gaps_in_row(results: Results) -> Curves | None:
     )
 
 
-def _group_starts(rows: Floats) -> Ints:
-    """Neighbouring counts in groups of about equal size, so that rare ones make no line jump."""
+def _cases(cell: Cell, firsts: Ints) -> Floats:
+    """For each bin, how many unrelated rows would fix its accuracy as well as its groups do."""
+    if cell.within_groups is None:
+        return np.full(len(firsts), np.inf)
+    counts = np.arange(cell.by_gaps.shape[1])
+    inside = np.searchsorted(firsts, counts, "right") - 1 == np.arange(len(firsts))[:, None]
+    right, tested = cell.by_gaps[:2] @ inside.T
+    p = right / np.where(tested > 0, tested, 1)
+    # Rows that are all right, or all wrong, show no spread. Each group then counts as one.
+    shows_spread = p * (1 - p) > 1e-12
+    residuals = np.where(shows_spread, [-p, 1 - p], 1)[:, :, None] * inside
+    by_kind = np.hstack(list(residuals))
+    squares = (by_kind @ cell.within_groups * by_kind).sum(axis=1)
+    return np.where(shows_spread, p * (1 - p), 1) * tested**2 / np.maximum(squares, 1e-100)
+
+
+def _bin_starts(rows: Floats) -> Ints:
+    """Neighbouring counts in bins of about equal size, so that rare ones make no line jump."""
     counts = np.flatnonzero(rows)
-    size = max((rows.sum() - rows.max()) / MAX_GAP_GROUPS, 2 * MIN_ROWS)
+    size = max((rows.sum() - rows.max()) / MAX_BINS, 2 * MIN_ROWS)
     firsts, held = [counts[0]], 0.0
     for count in counts:
         if held >= size and rows[count:].sum() >= size / 2:
@@ -120,10 +136,10 @@ def _group_starts(rows: Floats) -> Ints:
 
 
 def _chained(rows: Floats) -> Floats:
-    """How much each (stratum, group)'s accuracy counts towards each point of the line.
+    """How much each (stratum, bin)'s accuracy counts towards each point of the line.
 
     A step is the mean, with Mantel and Haenszel's weights, over the strata that have both of
-    its groups. The line ends where none has.
+    its bins. The line ends where none has.
     """
     points = [np.zeros(rows.shape)]
     points[0][:, 0] = rows[:, 0] / max(rows[:, 0].sum(), 1)

@@ -35,10 +35,13 @@ class Cell:
     notes: list[str]
     by_gaps: Floats  # weights right, tested, and tested squared, by a row's number of gaps
     tested_rows: Floats  # in each fold; the column n_test is their weight, as in Weka
+    # Where rows have groups: the sum, over the groups, of the product of their weights in each two
+    # kinds of row. The kinds are the wrong rows by their number of gaps, and then the right ones.
+    within_groups: Any = None
 
     @classmethod
     def of(cls, folds: Iterable[StoredFold], n_features: int) -> "Cell":
-        figures, errors, tested_rows, noted = [], [], [], []
+        figures, errors, tested_rows, noted, grouped = [], [], [], [], []
         by_gaps = np.zeros((3, n_features + 1))
         for run, fold, truth, outcome in folds:
             tested = truth.weights * (truth.actual >= 0)
@@ -48,11 +51,20 @@ class Cell:
                 right = decide(np.asarray(outcome.probabilities), truth.positive) == truth.actual
                 for total, w in zip(by_gaps, (tested * right, tested, tested**2), strict=True):
                     total += np.bincount(truth.gaps, w, n_features + 1)
+                if truth.groups is not None:
+                    grouped.append((tested, truth.groups, truth.gaps + right * (n_features + 1)))
             figures.append(np.array([scores.get(name, np.nan) for name in COLUMNS]))
             errors.append(outcome.error)
             tested_rows.append(np.count_nonzero(tested))
             noted.append(outcome.notes)
-        return cls(np.array(figures), errors, distinct_notes(noted), by_gaps, np.array(tested_rows))
+        cell = cls(np.array(figures), errors, distinct_notes(noted), by_gaps, np.array(tested_rows))
+        if not grouped:
+            return cell
+        from scipy.sparse import csr_array
+
+        weights, groups, kinds = map(np.concatenate, zip(*grouped, strict=True))
+        by_group = csr_array((weights, (groups, kinds)), (groups.max() + 1, 2 * n_features + 2))
+        return replace(cell, within_groups=by_group.T @ by_group)
 
     def __getitem__(self, column: str) -> Floats:
         return self.figures[:, _POSITION[column]]
@@ -138,7 +150,9 @@ class Results(Shown):
         }
         columns = list(behind.values())
         cells = {
-            (d, c, n): min((self.cells[d, kept[c], k] for k in columns[n]), key=_has_failed)
+            (d, c, n): min(
+                (self.cells[d, kept[c], k] for k in columns[n]), key=lambda x: bool(x.error)
+            )
             for d, c, n in places(study)
         }
         return Results(study, cells)
@@ -158,9 +172,7 @@ class Results(Shown):
     def means(self, measure: str = "pct_correct") -> Floats:
         """Of shape (data sets, conditions, learners); NaN for a failed cell."""
         shape = len(self.datasets), len(self.conditions), len(self.learners)
-        return np.array([self.cells[place].mean(measure) for place in sorted(self.cells)]).reshape(
-            shape
-        )
+        return np.reshape([self.cells[place].mean(measure) for place in sorted(self.cells)], shape)
 
     def to_frame(self) -> "pd.DataFrame":
         """One row for each fold, with every measure."""
@@ -178,10 +190,6 @@ class Results(Shown):
     def __repr__(self) -> str:
         sizes = f"{len(self.datasets)} data sets, {len(self.learners)} learners"
         return f"<Results of {self.study['title']!r}: {sizes}, {len(self.failures)} failed cells>"
-
-
-def _has_failed(cell: Cell) -> bool:
-    return cell.error is not None
 
 
 def condition_name(condition: dict[str, Any]) -> str:

@@ -1,9 +1,12 @@
 """What a report concludes from made-up results whose truth is known."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.dummy import DummyClassifier
 
+import weka_bridge
 from weka_bridge.measures.measures import MEASURES
 from weka_bridge.measures.significance import holm, pairs_needed, wilcoxon
 from weka_bridge.render.rankings import ranking_grid
@@ -90,3 +93,23 @@ def test_a_band_is_the_corrected_interval_of_the_folds():
     curves = by_missing_rate(results_of(figures, rates=(0, 0.3)), MEASURES["pct_correct"])["mcar"]
     errors = figures[0, :, 0].std(axis=1, ddof=1) * np.sqrt(1 / 5 + 20 / 80)
     assert curves.lines["l0"][1] == pytest.approx(stats.t.ppf(0.975, 4) * errors)
+
+
+def band_of_gaps(tmp_path, visits, grouped, alike):
+    """Always guessing one class, on 300 patients. A patient's visits are `alike`, or unrelated."""
+    rng, who = np.random.default_rng(0), np.arange(300).repeat(visits)
+    cells = rng.normal(size=(len(who), 40))
+    cells[rng.random(cells.shape) < 0.3] = np.nan
+    frame = pd.DataFrame(np.where(np.isnan(cells[::visits][who]), np.nan, 1) if alike else cells)
+    is_ill = (rng.random(300) < 0.4)[who] if alike else rng.random(len(who)) < 0.4
+    frame = frame.add_prefix("x").assign(who=who, y=np.where(is_ill, "ill", "well"))
+    entry = {"path": frame, "as_is": True, **({"group": "who"} if grouped else {"ignore": "who"})}
+    study = {"datasets": [entry], "learners": [("guess", DummyClassifier())], "runs": 2}
+    results = weka_bridge.batch(study, tmp_path, exports=False, n_jobs=1)
+    return by_gaps_in_row(results).lines["guess"][1].mean()
+
+
+@pytest.mark.parametrize(("alike", "widening"), [(True, 2), (False, 1)])
+def test_a_band_of_gaps_counts_a_patient_once_if_the_visits_are_alike(tmp_path, alike, widening):
+    by_patient, by_row = (band_of_gaps(tmp_path, 4, grouped, alike) for grouped in (True, False))
+    assert by_patient / by_row == pytest.approx(widening, rel=0.08)
