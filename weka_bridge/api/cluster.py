@@ -19,7 +19,7 @@ from weka_bridge.errors import InputError, UsageError
 from weka_bridge.files.output import PathLike, check_output
 from weka_bridge.jvm.runtime import weka_version
 from weka_bridge.measures.clusters import Clustering
-from weka_bridge.progress import Progress, note, silent
+from weka_bridge.progress import Progress, counting, note, silent
 from weka_bridge.render.clusters import section, summary
 from weka_bridge.shown import Shown
 
@@ -92,8 +92,7 @@ def cluster(
 
     ours = [name for name, model in models.items() if isinstance(model, MixtureClusterer)]
     done: dict[str, Clustering] = {}
-    for name in dict.fromkeys([*ours, *models]):
-        progress(len(done), len(models))
+    for name in counting(dict.fromkeys([*ours, *models]), len(models), progress):
         if name not in ours and n_clusters is None and ours:
             models[name].n_components = done[ours[0]].n_clusters
         done[name] = _fit(name, models[name], table, target, dataset)

@@ -24,7 +24,8 @@ from weka_bridge.measures.scores import Run, pct_of_commonest, score_runs
 from weka_bridge.measures.significance import ALPHA
 from weka_bridge.measures.standings import Standing, standings
 from weka_bridge.progress import Progress, counting, note, silent
-from weka_bridge.render.comparison import Record, finding_lines
+from weka_bridge.render.comparison import finding_lines
+from weka_bridge.render.tables import Record
 from weka_bridge.run.design import Masking
 from weka_bridge.run.outcome import Outcome, Truth
 from weka_bridge.run.pool import check_limits, cores_for, run_locally

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from weka_bridge.render.comparison import Record
+from weka_bridge.render.tables import Record
 from weka_bridge.shown import Shown
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from weka_bridge import files
 from weka_bridge.dataset import Dataset
@@ -15,18 +14,14 @@ from weka_bridge.gap_codes import doubtful_codes
 from weka_bridge.measures.gaps import Description, class_association, common_patterns
 from weka_bridge.measures.guards import guarded
 from weka_bridge.progress import note
+from weka_bridge.render.tables import Record
 
 LEVEL = 0.05  # for all columns together, by Bonferroni's correction
 MAX_TESTED_CLASSES = 100
 _UNKNOWN = re.compile(r"unk(nown)?|missing|refused|n/?a|not known|don.t know|-+|-9+|99+", re.I)
 
 
-def describe(
-    data: files.Source,
-    *,
-    patterns: int = 10,
-    **reading: Any,
-) -> Description:
+def describe(data: files.Source, *, patterns: int = 10, **reading: Any) -> Description:
     """Count the gaps, list their most frequent `patterns`, and test them against the class.
 
     Every row counts once, whatever its weight. `findings` says what the guards would do in an
@@ -35,40 +30,45 @@ def describe(
     >>> describe("vote").missing
     392
     """
+    import pandas as pd
+
+    found = describe_record(data, patterns, **reading)
+    found["columns"] = pd.DataFrame(found["columns"])
+    found["patterns"] = pd.DataFrame(found["patterns"], columns=["missing", "rows"])
+    return Description(**found)
+
+
+def describe_record(data: files.Source, patterns: int, **reading: Any) -> Record:
+    """`describe` as a dict, with lists of dicts for its tables. It needs no pandas."""
     if patterns < 0:
         raise UsageError(f"The number of patterns cannot be {patterns}. Give 0 or more.")
     dataset = files.read(data, **reading).with_gaps()
     note(*dataset.notes)
     gaps = np.isnan(dataset.values[:, dataset.features])
-    columns, class_counts = _columns(dataset), None
+    tests, class_counts = np.full((2, len(dataset.attributes)), np.nan), None
     attribute = dataset.class_attribute
     findings = guarded(dataset, doubts=True).findings if attribute.kind == "nominal" else ()
     if attribute.kind == "nominal" and len(attribute.labels) <= MAX_TESTED_CLASSES:
         codes = dataset.target().codes
         sizes = np.bincount(codes[codes >= 0], minlength=len(attribute.labels))
         class_counts = dict(zip(attribute.labels, sizes.tolist(), strict=True))
-        strengths, p_values = class_association(gaps, codes)
-        columns.loc[dataset.features, "cramers_v"] = strengths
-        columns.loc[dataset.features, "p_value"] = p_values
-    columns["predicts_class"] = columns["p_value"] * columns["p_value"].count() < LEVEL
-
+        tests[:, dataset.features] = class_association(gaps, codes)
     common, n_patterns = common_patterns(gaps, patterns)
     names = [dataset.attributes[j].name for j in dataset.features]
-    listed = [([names[j] for j in missing], rows) for missing, rows in common]
-    return Description(
-        name=dataset.name,
-        rows=len(dataset),
-        features=len(names),
-        missing=int(gaps.sum()),
-        complete_rows=int((~gaps.any(axis=1)).sum()),
-        class_name=attribute.name,
-        class_counts=class_counts,
-        n_patterns=n_patterns,
-        columns=columns,
-        patterns=pd.DataFrame(listed, columns=["missing", "rows"]),
-        findings=findings,
-        hints=tuple(hint for j in dataset.features for hint in _hints(dataset, j)),
-    )
+    return {
+        "name": dataset.name,
+        "rows": len(dataset),
+        "features": len(names),
+        "missing": int(gaps.sum()),
+        "complete_rows": int((~gaps.any(axis=1)).sum()),
+        "class_name": attribute.name,
+        "class_counts": class_counts,
+        "n_patterns": n_patterns,
+        "columns": list(_columns(dataset, *tests.tolist())),
+        "patterns": [{"missing": [names[j] for j in gone], "rows": rows} for gone, rows in common],
+        "findings": findings,
+        "hints": tuple(hint for j in dataset.features for hint in _hints(dataset, j)),
+    }
 
 
 def _hints(dataset: Dataset, j: int) -> Iterator[str]:
@@ -84,19 +84,19 @@ def _hints(dataset: Dataset, j: int) -> Iterator[str]:
             yield f"{name!r} is {text} in {count:,} rows. If that means no value, add {option}"
 
 
-def _columns(dataset: Dataset) -> pd.DataFrame:
-    cells = pd.DataFrame(dataset.values)
-    roles = np.full(len(dataset.attributes), "left out", dtype=object)
-    roles[dataset.features], roles[dataset.class_position] = "feature", "class"
-    return pd.DataFrame(
-        {
-            "column": [attribute.name for attribute in dataset.attributes],
-            "type": [attribute.kind for attribute in dataset.attributes],
-            "role": roles,
-            "distinct": cells.nunique(),
-            "missing": cells.isna().sum(),
-            "pct_missing": cells.isna().mean() * 100,
-            "cramers_v": np.nan,
-            "p_value": np.nan,
+def _columns(dataset: Dataset, strengths: list[float], p_values: list[float]) -> Iterator[Record]:
+    roles = dict.fromkeys(dataset.features, "feature") | {dataset.class_position: "class"}
+    n_tests = int(np.isfinite(p_values).sum())
+    for j, (attribute, cells) in enumerate(zip(dataset.attributes, dataset.values.T, strict=True)):
+        known = cells[~np.isnan(cells)]
+        yield {
+            "column": attribute.name,
+            "type": attribute.kind,
+            "role": roles.get(j, "left out"),
+            "distinct": len(np.unique(known)),
+            "missing": (missing := len(cells) - len(known)),
+            "pct_missing": missing / len(cells) * 100 if len(cells) else np.nan,
+            "cramers_v": strengths[j],
+            "p_value": p_values[j],
+            "predicts_class": p_values[j] * n_tests < LEVEL,
         }
-    )

@@ -22,7 +22,7 @@ from weka_bridge.measures.guards import guarded
 from weka_bridge.measures.guards.overlap import grouped_like, with_overlap
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import score
-from weka_bridge.progress import Progress, note, silent
+from weka_bridge.progress import Progress, counting, note, silent
 from weka_bridge.run.design import Fold, Masking, learnable, make_folds
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Outcome, Truth
@@ -91,12 +91,11 @@ def evaluate(
 
     total = count + (test is None)
     results: dict[int, tuple[Any, Outcome]] = {}
-    progress(0, total)
-    for (number, truth), outcome in run_locally(jobs(), total, n_jobs, time_limit):
+    outcomes = run_locally(jobs(), total, n_jobs, time_limit)
+    for (number, truth), outcome in counting(outcomes, total, progress):
         if outcome.error:
             raise InputError(dataset.source, f"{chosen.name} failed. {outcome.error}")
         results[number] = truth, outcome
-        progress(len(results), total)
 
     in_order = (results[number] for number in range(count))
     scored = [(truth, _for_all_classes(outcome, truth)) for truth, outcome in in_order]

@@ -20,7 +20,7 @@ from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.output import PathLike
-from weka_bridge.progress import Progress, note, silent
+from weka_bridge.progress import Progress, counting, note, silent
 from weka_bridge.shown import Shown
 
 DEFAULT_TREATMENT = "iterative"  # the winner of scripts/rank_imputers.py
@@ -39,7 +39,7 @@ class Imputed(Shown):
     treatment: str
     filled: int  # cells
     dropped: int  # rows
-    scores: "pd.DataFrame | None" = None
+    scores: pd.DataFrame | None = None
 
 
 def impute(
@@ -198,8 +198,7 @@ def _ranking(
         if isinstance(imputer, TableImputer) and (has_labels or not imputer.uses_class)
     }
     records: list[dict[str, Any]] = []
-    for name, imputer in imputers.items():
-        progress(len(records), len(imputers))
+    for name, imputer in counting(imputers.items(), len(imputers), progress):
         try:
             result, error = score_fills(imputer, table, _target(work, imputer), masks), None
         except Refusal as failure:

@@ -17,7 +17,7 @@ from weka_bridge.catalogue.notation import make_treatment
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.output import PathLike
-from weka_bridge.progress import Progress, note, silent
+from weka_bridge.progress import Progress, counting, note, silent
 
 INDEX_NAMES = (".imp", ".id")  # R's mice's, for the table's number and the row's
 MAX_CELLS = 200_000_000
@@ -61,8 +61,7 @@ def impute_many(
     given = dataset.values.copy()
     given[:, work.features] = table.values
     completed = []
-    for draw in np.random.SeedSequence(seed).generate_state(m).tolist():
-        progress(len(completed), m)
+    for draw in counting(np.random.SeedSequence(seed).generate_state(m).tolist(), m, progress):
         try:
             filled = imputer.set_params(random_state=draw).treat_once(table, target)
         except Refusal as error:

@@ -32,7 +32,7 @@ from weka_bridge.render.names import amount, counted, quoted
 from weka_bridge.render.one_set_plots import gap_map_plot
 from weka_bridge.render.prediction_report import confusion_block, headline, prediction_sections
 from weka_bridge.render.study_plots import bar_plot, standings_plot
-from weka_bridge.render.tables import Grid
+from weka_bridge.render.tables import Grid, shortened
 from weka_bridge.study.focus import focus_of
 from weka_bridge.study.results import Results
 
@@ -99,7 +99,8 @@ def _evaluation(evaluation: Evaluation) -> list[Block]:
 
 @_parts.register
 def _description(found: Description) -> list[Block]:
-    blocks: list[Block] = [grid.head(MAX_TABLE_ROWS) for grid in description_grids(found)]
+    tables = {name: getattr(found, name).to_dict("records") for name in ("columns", "patterns")}
+    blocks: list[Block] = [x.head(MAX_TABLE_ROWS) for x in description_grids(vars(found) | tables)]
     gappy = found.columns.query("missing > 0").nlargest(BARS_SHOWN, "missing")
     if len(gappy):
         shares = dict(zip(gappy["column"], gappy["pct_missing"], strict=True))
@@ -171,8 +172,7 @@ def _grid(frame: pd.DataFrame, n_rows: int) -> Grid:
     def cell(value: Any) -> str:
         if pd.isna(value):
             return "?"
-        text = f"{value:.6g}" if isinstance(value, float) else str(value)
-        return text if len(text) <= LONGEST_CELL else f"{text[: LONGEST_CELL - 1]}…"
+        return shortened(f"{value:.6g}" if isinstance(value, float) else str(value), LONGEST_CELL)
 
     shown = frame.iloc[:, :COLUMNS_SHOWN]
     rows = [list(map(cell, row)) for row in shown.itertuples(index=False)]

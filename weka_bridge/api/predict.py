@@ -37,11 +37,8 @@ def predict(
     >>> list(predict("vote.wbm", "vote"))
     ['row', 'actual', 'predicted', 'probability_democrat', 'probability_republican']
     """
-    return (
-        predictions(model, data, explain=explain, keep=keep, **reading)
-        .to_frame()
-        .astype({"row": int})
-    )
+    results = predictions(model, data, explain=explain, keep=keep, **reading)
+    return results.to_frame().astype({"row": int})
 
 
 def predictions(
@@ -120,9 +117,8 @@ def _gap_notes(classifier: TableClassifier, table: Table) -> list[str]:
     before, names = classifier.gap_shares_, [column.name for column in classifier.columns_]
     now = dict(zip((x.name for x in table.columns), np.isnan(table.values).mean(0), strict=True))
     changes = abs(np.array([now[name] for name in names]) - before)
-    shifted = np.argsort(-changes, kind="stable")[
-        : (changes > 0.15 + 1.5 / len(table) ** 0.5).sum()
-    ]
+    is_shifted = changes > 0.15 + 1.5 / len(table) ** 0.5
+    shifted = np.argsort(-changes, kind="stable")[: is_shifted.sum()]
     shown = [f"{names[j]!r} {now[names[j]]:.0%} against {before[j]:.0%}" for j in shifted[:5]]
     more = f", and {len(shifted) - 5} more" if len(shifted) > 5 else ""
     text = (

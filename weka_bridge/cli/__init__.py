@@ -71,7 +71,7 @@ def run(args: Sequence[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     except Exception as error:
-        console.error(reason(error))
+        console.note(f"Error: {reason(error)}")
         return 2 if isinstance(error, UsageError) else 1
     return 1
 

@@ -10,9 +10,7 @@ from weka_bridge.cli.report import print_results
 @options.uses_java
 def batch(
     study: Annotated[Path, typer.Argument(metavar="STUDY.toml", help="The study file.")],
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="DIR", help="The folder of the results.")
-    ],
+    output: Annotated[Path, options.output("DIR", "The folder of the results.")],
     jobs: options.Jobs = None,
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Run the jobs on this Dask cluster.")

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 import typer
 
 from weka_bridge.cli import console, options
-from weka_bridge.cli.compare import Format
 
 
 @options.uses_java
@@ -29,16 +28,13 @@ def cluster(
         int | None, typer.Option("-s", "--seed", help="The seed of the clusterers' starts.")
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o", "--output", metavar="FILE", help="Write the data with each row's cluster."
-        ),
+        Path | None, options.output("FILE", "Write the data with each row's cluster.")
     ] = None,
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the clusters: .svg, .pdf or .png.")
     ] = None,
     format: Annotated[
-        Format, typer.Option("--format", help="Any but table prints the summary alone.")
+        options.Format, typer.Option(help="Any but table prints the summary alone.")
     ] = "table",
     no_class: Annotated[
         bool,

@@ -1,13 +1,11 @@
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from weka_bridge.catalogue.registry import DEFAULT_LEARNERS
 from weka_bridge.cli import console, options
-
-Format = Literal["table", "json", "csv", "markdown", "latex"]
 
 
 @options.uses_java
@@ -27,15 +25,14 @@ def compare(
         ),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="Keep the run there, with a report."),
+        Path | None, options.output("DIR", "Keep the run there, with a report.")
     ] = None,
     folds: options.Folds = 5,
     runs: Annotated[
         int, typer.Option(metavar="N", help="Repeat the folds with N seeds, and average.")
     ] = 1,
     seed: options.Seed = 1,
-    format: Annotated[Format, typer.Option("--format", help="The form of the table.")] = "table",
+    format: Annotated[options.Format, typer.Option(help="The form of the table.")] = "table",
     metric: options.Metric = None,
     missing: Annotated[
         str, typer.Option(metavar="RATE", help="First blank this share of the values: 0.3 or 30%.")
@@ -47,7 +44,6 @@ def compare(
     **reading: Any,
 ) -> None:
     """Cross-validate learners on the same folds, and print one table."""
-    learners = learner or DEFAULT_LEARNERS
     from weka_bridge.api.compare import compare_records
     from weka_bridge.render.comparison import early_line, finding_lines, render_comparison
 
@@ -57,7 +53,7 @@ def compare(
     with console.progress_bar("Comparing") as progress:
         records = compare_records(
             data,
-            learners,
+            learner or None,
             folds=folds,
             runs=runs,
             seed=seed,

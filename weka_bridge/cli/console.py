@@ -6,6 +6,7 @@ import shutil
 import sys
 import threading
 import time
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 
@@ -41,10 +42,6 @@ def meanwhile(line: str) -> None:
     _activity.early_lines.append(line)
 
 
-def error(text: str) -> None:
-    note(f"Error: {text}")
-
-
 class _Notes(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
@@ -59,8 +56,6 @@ class _Notes(logging.Handler):
 @contextmanager
 def showing_notes() -> Iterator[None]:
     """Print, once each, what the packages log and what Python's warnings say."""
-    import warnings
-
     handler = _Notes()
     loggers = [logging.getLogger(name) for name in ("weka_bridge", "pycore")]
     for logger in loggers:

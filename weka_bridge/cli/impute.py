@@ -5,7 +5,6 @@ import typer
 
 from weka_bridge.catalogue.registry import TREATMENTS
 from weka_bridge.cli import console, options
-from weka_bridge.cli.compare import Format
 from weka_bridge.errors import UsageError
 
 
@@ -13,8 +12,7 @@ from weka_bridge.errors import UsageError
 def impute(
     data: options.Data,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="FILE", help="An .arff or .csv file to write."),
+        Path | None, options.output("FILE", "An .arff or .csv file to write.")
     ] = None,
     treatment: Annotated[
         str | None,
@@ -34,7 +32,7 @@ def impute(
     score: Annotated[
         bool, typer.Option("--score", help="Hide known cells, and rank the imputers on them.")
     ] = False,
-    format: Annotated[Format, typer.Option("--format", help="The form of the ranking.")] = "table",
+    format: Annotated[options.Format, typer.Option(help="The form of the ranking.")] = "table",
     seed: Annotated[
         int, typer.Option("-s", "--seed", min=0, help="The seed of --score and of --multiple.")
     ] = 1,
@@ -70,7 +68,7 @@ def impute(
     if result.scores is not None:
         from weka_bridge.render.gaps import render_scores
 
-        console.result(render_scores(result.scores, format))
+        console.result(render_scores(result.scores.to_dict("records"), format))
     if output is not None:
         done = (
             f"Dropped {result.dropped:,} rows"

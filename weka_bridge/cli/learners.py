@@ -18,7 +18,7 @@ def learners(
     name: Annotated[
         str | None, typer.Argument(metavar="NAME", help="Explain this one's options.")
     ] = None,
-    format: Annotated[Literal["text", "json"], typer.Option("--format", help="The form.")] = "text",
+    format: Annotated[Literal["text", "json"], typer.Option(help="The form.")] = "text",
 ) -> None:
     """List each learner, its options, and what it does with missing values."""
     from weka_bridge.catalogue import listing

@@ -9,9 +9,7 @@ from weka_bridge.cli import console, options
 @options.reads_unguarded
 def mask(
     data: options.Data,
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help="An .arff or .csv file to write.")
-    ],
+    output: Annotated[Path, options.output("FILE", "An .arff or .csv file to write.")],
     rate: Annotated[
         str,
         typer.Option(

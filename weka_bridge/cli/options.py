@@ -5,7 +5,7 @@ from dataclasses import fields
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -15,32 +15,35 @@ from weka_bridge.reading import GUARDS, POSITIVE, READING, ROLES, ReadOptions
 
 _DATA_HELP = "An ARFF, CSV, TSV, xlsx or Parquet file, or a bundled set such as vote."
 
-
-def _option(*flags: str, help: str, metavar: str | None = None, **more: Any) -> Any:
-    return typer.Option(*flags, help=help, metavar=metavar, **more)
-
-
 Data = Annotated[str, typer.Argument(metavar="DATA", help=_DATA_HELP)]
-Train = Annotated[str, _option("-t", "--train", help=_DATA_HELP, metavar="DATA")]
+Train = Annotated[str, typer.Option("-t", "--train", help=_DATA_HELP, metavar="DATA")]
 LearnerName = Annotated[
     str, typer.Argument(metavar="LEARNER", help='Such as ila4, knni+j48 or "j48 -C 0.1".')
 ]
-Folds = Annotated[int, _option("-x", "--folds", help="The number of folds.")]
-Seed = Annotated[int, _option("-s", "--seed", help="The seed of the folds, as in Weka.")]
-Jobs = Annotated[int | None, _option("-j", "--jobs", help="Jobs at once; by default, all cores.")]
+Folds = Annotated[int, typer.Option("-x", "--folds", help="The number of folds.")]
+Seed = Annotated[int, typer.Option("-s", "--seed", help="The seed of the folds, as in Weka.")]
+Jobs = Annotated[
+    int | None, typer.Option("-j", "--jobs", help="Jobs at once; by default, all cores.")
+]
 TimeLimit = Annotated[
-    float | None, _option("--time-limit", help="Stop a fold after this long.", metavar="SECONDS")
+    float | None,
+    typer.Option("--time-limit", help="Stop a fold after this long.", metavar="SECONDS"),
 ]
 Metric = Annotated[
     str | None,
-    _option(
+    typer.Option(
         "--metric",
         help="Rank by this measure: accuracy, balanced_accuracy, log_loss, kappa, auc, ...",
         metavar="MEASURE",
     ),
 ]
+Format = Literal["table", "json", "csv", "markdown", "latex"]
 
 Command = Callable[..., None]
+
+
+def output(metavar: str, help: str) -> Any:
+    return typer.Option("-o", "--output", metavar=metavar, help=help)
 
 
 def reads_data(
@@ -88,7 +91,7 @@ def uses_java(command: Command) -> Command:
 def _parameter(
     name: str, kind: Any, flags: list[str], metavar: str | None, help: str, panel: str
 ) -> Parameter:
-    option = _option(*flags, help=help, metavar=metavar, rich_help_panel=panel)
+    option = typer.Option(*flags, help=help, metavar=metavar, rich_help_panel=panel)
     annotation = Annotated[kind | None, option]
     return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 

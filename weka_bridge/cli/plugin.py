@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from weka_bridge.cli import console
+from weka_bridge.cli import console, options
 
 plugin = typer.Typer(help="Put the Python learners into Weka's own menus.", no_args_is_help=True)
 
@@ -56,9 +56,7 @@ def status(weka_home: WekaHome = None) -> None:
 
 @plugin.command()
 def build(
-    output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help="The zip to write.")
-    ] = Path("weka-bridge.zip"),
+    output: Annotated[Path, options.output("FILE", "The zip to write.")] = Path("weka-bridge.zip"),
     python: Python = None,
 ) -> None:
     """Write the package as a zip for Weka's package manager."""

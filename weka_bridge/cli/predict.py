@@ -16,16 +16,10 @@ def predict(
     data: options.Data,
     format: Annotated[
         Literal["csv", "json", "arff"] | None,
-        typer.Option("--format", help="By default the ending of -o, or else csv."),
+        typer.Option(help="By default the ending of -o, or else csv."),
     ] = None,
     output: Annotated[
-        Path | None,
-        typer.Option(
-            "-o",
-            "--output",
-            metavar="FILE",
-            help="Write to this .json file, or data file of any format.",
-        ),
+        Path | None, options.output("FILE", "Write to this .json file, or data file of any format.")
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Add the rules that fired, or the path taken.")

@@ -26,7 +26,7 @@ def report(
     alpha: Annotated[float, typer.Option(help="The significance level.")] = 0.05,
     format: Annotated[
         Literal["table", "csv", "markdown", "latex"],
-        typer.Option("--format", help="The form of the printed table."),
+        typer.Option(help="The form of the printed table."),
     ] = "table",
     summary: Annotated[
         tuple[str, str] | None,

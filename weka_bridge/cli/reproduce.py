@@ -13,11 +13,10 @@ def reproduce(
         bool, typer.Option("--quick", help="Fewer repeats: under two minutes.")
     ] = False,
     output: Annotated[
-        Path | None,
-        typer.Option("-o", "--output", metavar="DIR", help="Keep the findings and studies here."),
+        Path | None, options.output("DIR", "Keep the findings and studies here.")
     ] = None,
     format: Annotated[
-        Literal["table", "markdown", "latex"], typer.Option("--format", help="The tables' form.")
+        Literal["table", "markdown", "latex"], typer.Option(help="The tables' form.")
     ] = "table",
     jobs: options.Jobs = None,
 ) -> None:

@@ -19,11 +19,9 @@ def rules(
     train: options.Train,
     format: Annotated[
         Literal["text", "csv", "json", "markdown", "latex", "html"] | None,
-        typer.Option("--format", help="By default as the output file ends, or text."),
+        typer.Option(help="By default as the output file ends, or text."),
     ] = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write the rules here.")
-    ] = None,
+    output: Annotated[Path | None, options.output("FILE", "Write the rules here.")] = None,
     limit: Annotated[
         int | None,
         typer.Option(

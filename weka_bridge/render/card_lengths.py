@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from weka_bridge.measures.measures import MEASURES
-from weka_bridge.render.comparison import Record, interval_text, number, render_comparison
-from weka_bridge.render.tables import Grid
+from weka_bridge.render.comparison import interval_text, number, render_comparison
+from weka_bridge.render.tables import Grid, Record
 
 _SHOWN = ("weighted_roc_area", "pct_correct", "log_loss")
 
@@ -28,15 +28,9 @@ def render_lengths(records: Sequence[Record], format: str) -> str:
         ]
 
     rows = [[str(x["max_lines"]), f"{x['model_size']:.1f}", *figures(x)] for x in cards]
+    header = ["Lines allowed", "Lines used", measure.label, "95% interval", "Behind blend"]
     grid = Grid(
-        [
-            "Lines allowed",
-            "Lines used",
-            measure.label,
-            "95% interval",
-            "Behind blend",
-            *(x.label for x in others),
-        ],
+        [*header, *(x.label for x in others)],
         [*rows, ["blend", "", *figures(blend)]],
         title=f"{blend['dataset']}: {blend['folds']}-fold cross-validation, seed {blend['seed']}",
         notes=["The best of these rows flatters a little, since it is picked after the fact."],

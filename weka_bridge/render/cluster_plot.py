@@ -14,7 +14,7 @@ from pycore.mixture import MixtureClusterer
 from pycore.schema import Bools, Floats, Ints, Table
 from weka_bridge.measures.clusters import Clustering
 from weka_bridge.render import figures
-from weka_bridge.render.tables import one_line
+from weka_bridge.render.tables import one_line, shortened
 
 MOST_POINTS = 3000
 MOST_LEVELS = 50  # a column with more labels is left out of the projection
@@ -105,5 +105,4 @@ def _style(position: int) -> tuple[str, str]:
 
 
 def _short(text: str, limit: int = LONGEST_TEXT) -> str:
-    text = one_line(text)
-    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+    return shortened(one_line(text), limit)

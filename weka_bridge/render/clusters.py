@@ -8,7 +8,7 @@ import numpy as np
 
 from weka_bridge.measures.clusters import Clustering
 from weka_bridge.render.java_numbers import aligned
-from weka_bridge.render.tables import Grid, to_csv
+from weka_bridge.render.tables import Grid, optional, records_csv
 
 SUMMARY_COLUMNS = {
     "clusterer": ("Clusterer", "s"),
@@ -25,24 +25,16 @@ def summary(clusterings: Sequence[Clustering], format: str, notes: Sequence[str]
     if format == "json":
         return json.dumps(records, indent=2)
     if format == "csv":
-        return to_csv([list(records[0]), *(list(record.values()) for record in records)])
+        return records_csv(records)
     return summary_grid(clusterings, notes).render(format)
 
 
 def summary_grid(clusterings: Sequence[Clustering], notes: Sequence[str]) -> Grid:
     records = [clustering.record() for clustering in clusterings]
     shown = {
-        key: column
-        for key, column in SUMMARY_COLUMNS.items()
-        if any(record[key] is not None for record in records)
+        key: x for key, x in SUMMARY_COLUMNS.items() if any(r[key] is not None for r in records)
     }
-    rows = [
-        [
-            "" if record[key] is None else f"{record[key]:{style}}"
-            for key, (_, style) in shown.items()
-        ]
-        for record in records
-    ]
+    rows = [[optional(r[key], style) for key, (_, style) in shown.items()] for r in records]
     return Grid([title for title, _ in shown.values()], rows, notes=notes)
 
 

@@ -1,16 +1,12 @@
 """The table of `compare`."""
 
-import json
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from weka_bridge.measures.measures import MEASURES, NEED_POSITIVE, Measure, find_measure
 from weka_bridge.render.java_numbers import fixed, trimmed
-from weka_bridge.render.tables import Grid, to_csv, with_nulls
-
-Record = dict[str, Any]
+from weka_bridge.render.tables import Grid, Record, records_csv, records_json, with_nulls
 
 _SHOWN = ("pct_correct", "kappa", "weighted_f_measure", "weighted_roc_area")
 _NOT_FLAT = ("classes", "confusion_matrix", "notes", "findings")
@@ -18,17 +14,10 @@ _NOT_FLAT = ("classes", "confusion_matrix", "notes", "findings")
 
 def render_comparison(records: Sequence[Record], format: str) -> str:
     if format == "json":
-        return to_json(records)
+        return records_json(map(with_nulls, records))
     if format == "csv":
-        names = [name for name in records[0] if name not in _NOT_FLAT]
-        return to_csv([names, *([record[name] for name in names] for record in records)])
+        return records_csv([{k: x for k, x in r.items() if k not in _NOT_FLAT} for r in records])
     return comparison_grid(records).render(format)
-
-
-def to_json(records: Sequence[Record]) -> str:
-    """Strict JSON, one object a line; an undefined figure is null."""
-    lines = (json.dumps(with_nulls(record)) for record in records)
-    return "[\n" + ",\n".join(lines) + "\n]\n"
 
 
 def number(value: float, measure: Measure) -> str:
@@ -127,9 +116,9 @@ def _title(records: Sequence[Record], several: bool) -> str:
     title, seed, runs = f"{first['folds']}-fold cross-validation", first["seed"], first["runs"]
     title += f", seed {seed}" if runs == 1 else f", {runs} runs, seeds {seed} to {seed + runs - 1}"
     if first["mechanism"]:
-        rates = sorted({f"{record['missing_rate']:.1%}" for record in records})
-        title += f", {' to '.join(dict.fromkeys([rates[0], rates[-1]]))} of the values blanked"
-        title += f" ({first['mechanism'].upper()})"
+        rates = [record["missing_rate"] for record in records]
+        ends = dict.fromkeys(f"{rate:.1%}" for rate in (min(rates), max(rates)))
+        title += f", {' to '.join(ends)} of the values blanked ({first['mechanism'].upper()})"
     title += f", Weka {first['weka_version']}"
     return title if several else f"{first['dataset']}: {title}"
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -23,6 +24,11 @@ MARKERS = "os^DvPX<>*h"
 FORMATS = ("svg", "png", "pdf")
 WIDTH = 4.6  # inches: legible on a phone, and two abreast on a desktop
 
+_METADATA: dict[str, Any] = {
+    "svg": {"Creator": SIGNATURE, "Date": None},
+    "pdf": {"Creator": SIGNATURE, "CreationDate": None},
+    "png": {"Software": SIGNATURE},
+}
 _STYLE = {
     "text.parse_math": False,  # $x$ in a name is text
     "text.usetex": False,
@@ -53,28 +59,26 @@ class Plot:
 
     def images(self, formats: Sequence[str] = FORMATS) -> dict[str, bytes]:
         images = {}
-        with figure(self.width, self.height) as drawn:
-            self.draw(drawn)
-            for format in sorted(formats, key=FORMATS.index):
+        with self._drawn() as drawn:
+            for format in formats:
                 if format == "pdf":  # embedding a font takes longer than all the rest
                     for text in drawn.findobj(Text):
                         text.set_path_effects([Normal()])
-                images[format] = to_bytes(drawn, format)
+                images[format] = _to_bytes(drawn, format)
                 drawn.set_layout_engine(None)  # laid out once is enough
         return images
 
     def save(self, path: PathLike) -> None:
-        with figure(self.width, self.height) as drawn:
-            self.draw(drawn)
-            save(drawn, path)
+        with self._drawn() as drawn, atomic(path) as draft:
+            draft.write_bytes(_to_bytes(drawn, plot_format(path)))
 
-
-@contextmanager
-def figure(width: float, height: float, layout: str | None = "constrained") -> Iterator[Figure]:
-    """A figure of this size in inches. Draw and save it inside the block."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
-        warnings.filterwarnings("ignore", message="Glyph .* missing")
-        yield Figure(figsize=(width, height), layout=layout)  # type: ignore[arg-type]
+    @contextmanager
+    def _drawn(self) -> Iterator[Figure]:
+        """Its style holds only inside the block."""
+        with matplotlib.rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+            warnings.filterwarnings("ignore", message="Glyph .* missing")
+            self.draw(drawn := Figure(figsize=(self.width, self.height), layout="constrained"))
+            yield drawn
 
 
 def plot_format(path: PathLike) -> str:
@@ -84,18 +88,8 @@ def plot_format(path: PathLike) -> str:
     return ending
 
 
-def to_bytes(drawn: Figure, format: str) -> bytes:
+def _to_bytes(drawn: Figure, format: str) -> bytes:
     """The same figure always gives the same bytes."""
-    metadata = {
-        "svg": {"Creator": SIGNATURE, "Date": None},
-        "pdf": {"Creator": SIGNATURE, "CreationDate": None},
-        "png": {"Software": SIGNATURE},
-    }[format]
     buffer = io.BytesIO()
-    drawn.savefig(buffer, format=format, metadata=metadata, dpi=200)
+    drawn.savefig(buffer, format=format, metadata=_METADATA[format], dpi=200)
     return buffer.getvalue()
-
-
-def save(drawn: Figure, path: PathLike) -> None:
-    with atomic(path) as draft:
-        draft.write_bytes(to_bytes(drawn, plot_format(path)))

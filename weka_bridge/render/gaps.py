@@ -1,52 +1,47 @@
 """The output of `describe` and of `impute --score`."""
 
 import json
-from typing import TYPE_CHECKING, Any
 
-from weka_bridge.measures.gaps import Description
-from weka_bridge.render.tables import Grid, to_csv, with_nulls
-
-if TYPE_CHECKING:
-    import pandas as pd
+from weka_bridge.render.tables import Grid, Record, optional, records_csv, with_nulls
 
 NAMES_SHOWN = 6
 
 
-def render_description(found: Description, format: str) -> str:
-    """CSV holds the table of columns alone."""
+def render_description(found: Record, format: str) -> str:
+    """`found` has the fields of a `Description`. CSV holds the table of columns alone."""
     if format == "json":
-        tables = {"columns": _records(found.columns), "patterns": _records(found.patterns)}
-        tables["findings"] = [vars(finding) for finding in found.findings]
-        return json.dumps(vars(found) | tables, indent=2)
+        columns, findings = map(with_nulls, found["columns"]), map(vars, found["findings"])
+        return json.dumps(found | {"columns": [*columns], "findings": [*findings]}, indent=2)
     if format == "csv":
-        return _csv(found.columns)
+        return records_csv(found["columns"])
     return "\n".join(grid.render(format) for grid in description_grids(found))
 
 
-def description_grids(found: Description) -> list[Grid]:
+def description_grids(found: Record) -> list[Grid]:
     grids = [_column_grid(found)]
-    if found.missing and len(found.patterns):
+    if found["missing"] and found["patterns"]:
         grids.append(_pattern_grid(found))
-    if found.hints:
-        grids.append(Grid(["Value"], [[hint] for hint in found.hints], 1, "What may be gaps too"))
-    if found.findings:
-        rows = [["yes" if x.acted else "no", x.text] for x in found.findings]
+    if found["hints"]:
+        grids.append(Grid(["Value"], [[x] for x in found["hints"]], 1, "What may be gaps too"))
+    if found["findings"]:
+        rows = [["yes" if x.acted else "no", x.text] for x in found["findings"]]
         title = "What could flatter a learner, and what compare, evaluate, batch and train do"
         grids.append(Grid(["Acted on", "Finding"], rows, 2, title))
     return grids
 
 
-def render_scores(scores: "pd.DataFrame", format: str) -> str:
+def render_scores(scores: list[Record], format: str) -> str:
+    scores = list(map(with_nulls, scores))
     if format == "json":
-        return json.dumps(_records(scores), indent=2)
+        return json.dumps(scores, indent=2)
     if format == "csv":
-        return _csv(scores)
+        return records_csv(scores)
     rows = []
-    for score in _records(scores):
+    for score in scores:
         figures = [
-            _figure(score["relative_error"], ".3f"),
-            _figure(score["numeric_rmse"], ".3f"),
-            _figure(score["nominal_error"], ".1%"),
+            optional(score["relative_error"], ".3f"),
+            optional(score["numeric_rmse"], ".3f"),
+            optional(score["nominal_error"], ".1%"),
         ]
         name = score["treatment"] + " *" * score["uses_class"]
         rows.append([name, *([f"failed: {score['error']}"] if score["error"] else figures)])
@@ -54,45 +49,47 @@ def render_scores(scores: "pd.DataFrame", format: str) -> str:
         "Relative error: squared errors and wrong labels together, as a share of mi's.",
         "Numeric RMSE is in standard deviations of each column.",
     ]
-    if scores["uses_class"].any():
+    if any(score["uses_class"] for score in scores):
         notes.append("* Uses each row's class: not for data that a learner will be tested on.")
     header = ["Treatment", "Relative error", "Numeric RMSE", "Wrong labels"]
     title = "Errors on known cells that were hidden at random; lower is better"
     return Grid(header, rows, title=title, notes=notes).render(format)
 
 
-def _column_grid(found: Description) -> Grid:
+def _column_grid(found: Record) -> Grid:
+    columns, n_rows = list(map(with_nulls, found["columns"])), found["rows"]
+    tested = sum(column["p_value"] is not None for column in columns)
     header = ["Column", "Type", "Distinct", "Missing", "%", "Cramér's V", "p"]
-    width = len(header) if found.columns["p_value"].count() else -2
+    width = len(header) if tested else -2
     rows = [
         [
             column["column"] + " *" * column["predicts_class"],
             column["type"] + ("" if column["role"] == "feature" else f", {column['role']}"),
             f"{column['distinct']:,}",
             f"{column['missing']:,}",
-            _figure(column["pct_missing"], ".1f"),
-            _figure(column["cramers_v"], ".2f"),
-            _figure(column["p_value"], ".2g"),
+            optional(column["pct_missing"], ".1f"),
+            optional(column["cramers_v"], ".2f"),
+            optional(column["p_value"], ".2g"),
         ][:width]
-        for column in _records(found.columns)
+        for column in columns
     ]
+    features, missing, complete = found["features"], found["missing"], found["complete_rows"]
     title = (
-        f"{found.name}: {found.rows:,} rows, {found.features:,} features, {found.missing:,} gaps "
-        f"({_share(found.missing, found.rows * found.features)} of their cells), "
-        f"{found.complete_rows:,} complete rows ({_share(found.complete_rows, found.rows)})"
+        f"{found['name']}: {n_rows:,} rows, {features:,} features, {missing:,} gaps "
+        f"({_share(missing, n_rows * features)} of their cells), "
+        f"{complete:,} complete rows ({_share(complete, n_rows)})"
     )
-    return Grid(header[:width], rows, 2, title, _class_notes(found))
+    return Grid(header[:width], rows, 2, title, _class_notes(found, tested))
 
 
-def _class_notes(found: Description) -> list[str]:
-    if found.class_counts is None:
+def _class_notes(found: Record, tested: int) -> list[str]:
+    if (counts := found["class_counts"]) is None:
         return [
-            f"The gaps were not tested against {found.class_name!r}, which is not a nominal class "
-            "with few labels. Choose a class with -c."
+            f"The gaps were not tested against {found['class_name']!r}, which is not a nominal "
+            "class with few labels. Choose a class with -c."
         ]
-    notes = [f"Classes: {_some([f'{label} {n:,}' for label, n in found.class_counts.items()])}."]
-    tested, telling = found.columns["p_value"].count(), found.columns["predicts_class"].sum()
-    if telling:
+    notes = [f"Classes: {_some([f'{label} {n:,}' for label, n in counts.items()])}."]
+    if telling := sum(column["predicts_class"] for column in found["columns"]):
         notes.append(
             f"* The gaps predict the class in {telling} of {tested} columns tested (5% level, "
             "Bonferroni). Filling them hides that; the treatment indicator keeps it."
@@ -102,12 +99,12 @@ def _class_notes(found: Description) -> list[str]:
     return notes
 
 
-def _pattern_grid(found: Description) -> Grid:
+def _pattern_grid(found: Record) -> Grid:
     rows = [
-        [_some(missing) or "(nothing)", f"{count:,}", _share(count, found.rows)]
-        for missing, count in found.patterns.itertuples(index=False)
+        [_some(x["missing"]) or "(nothing)", f"{x['rows']:,}", _share(x["rows"], found["rows"])]
+        for x in found["patterns"]
     ]
-    title = f"Patterns of gaps: the {len(rows):,} most frequent of {found.n_patterns:,}"
+    title = f"Patterns of gaps: the {len(rows):,} most frequent of {found['n_patterns']:,}"
     return Grid(["Missing", "Rows", "Share"], rows, title=title)
 
 
@@ -118,15 +115,3 @@ def _some(names: list[str]) -> str:
 
 def _share(part: int, whole: int) -> str:
     return f"{part / max(whole, 1):.1%}"
-
-
-def _figure(value: float | None, form: str) -> str:
-    return "" if value is None else format(value, form)
-
-
-def _records(frame: "pd.DataFrame") -> list[dict[str, Any]]:
-    return list(map(with_nulls, frame.to_dict("records")))
-
-
-def _csv(frame: "pd.DataFrame") -> str:
-    return to_csv([list(frame), *(list(record.values()) for record in _records(frame))])

@@ -1,6 +1,5 @@
 """A saved model's predictions as CSV, JSON or ARFF."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.files.arff.writer import dumps
-from weka_bridge.render.tables import one_line, to_csv
+from weka_bridge.render.tables import one_line, records_json, to_csv
 
 
 def render(predictions: Dataset, format: str) -> str:
@@ -22,8 +21,7 @@ def render(predictions: Dataset, format: str) -> str:
     rows = zip(*columns, strict=True)
     if format == "csv":
         return to_csv([list(map(one_line, names)), *rows])
-    records = ",\n".join(json.dumps(dict(zip(names, row, strict=True))) for row in rows)
-    return f"[\n{records}\n]\n"
+    return records_json(dict(zip(names, row, strict=True)) for row in rows)
 
 
 def _cells(attribute: Attribute, values: Floats, *, on_one_line: bool) -> list[Any]:

@@ -54,10 +54,7 @@ def _of_one_set(results: Results, focus: Focus) -> list[Section]:
         *one_set_report.sections(results, focus, ranked),
         Section("gaps", "What added gaps cost", by_rate),
         Section(
-            "more",
-            "More detail",
-            more,
-            {"Means of folds": experimenter_figures(results, focus)},
+            "more", "More detail", more, {"Means of folds": experimenter_figures(results, focus)}
         ),
     ]
 

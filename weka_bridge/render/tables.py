@@ -2,17 +2,20 @@
 
 import csv
 import io
+import json
 import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rich.cells import cell_len
 
 LATEX_ROWS = 38  # with its head, a page of the article class
 HEAD_WIDTH = 16  # a longer head takes several lines
+
+Record = dict[str, Any]
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ufffe\uffff]")
 _PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -40,7 +43,7 @@ class Grid:
     rows: Sequence[Sequence[str]]
     text_columns: int = 1
     title: str = ""
-    notes: Sequence[str] = field(default_factory=tuple)
+    notes: Sequence[str] = ()
     preface: Sequence[str] = ()  # lines under the title
 
     def render(self, format: str) -> str:
@@ -75,8 +78,8 @@ class Grid:
             kept = [*range(repeated), *part]
             header, *rows = ([row[j] for j in kept] for row in (self.header, *self.rows))
             title = f"{self.title} (part {k + 1} of {count})"
-            notes = self.notes if k == count - 1 else ()
-            pieces.append(Grid(header, rows, self.text_columns, title, notes))
+            notes, preface = self.notes if k == count - 1 else (), () if k else self.preface
+            pieces.append(Grid(header, rows, self.text_columns, title, notes, preface))
         return pieces
 
     def flat(self) -> "Grid":
@@ -100,6 +103,14 @@ def one_line(text: str) -> str:
 def printable(text: str) -> str:
     """Like `one_line`, for text whose own line breaks and tabs are layout."""
     return _CONTROL.sub(lambda match: match[0] if match[0] in "\n\t" else one_line(match[0]), text)
+
+
+def optional(value: Any, style: str) -> str:
+    return "" if value is None else format(value, style)
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
 def to_text(grid: Grid) -> str:
@@ -134,7 +145,16 @@ def write_csv(stream: Any, rows: Iterable[Sequence[Any]]) -> None:
     writer.writerows([_spreadsheet_safe(cell) for cell in row] for row in rows)
 
 
-def with_nulls(record: dict[str, Any]) -> dict[str, Any]:
+def records_csv(records: Sequence[Record]) -> str:
+    return to_csv([list(records[0]), *(list(record.values()) for record in records)])
+
+
+def records_json(records: Iterable[Record]) -> str:
+    """One object a line."""
+    return "[\n" + ",\n".join(map(json.dumps, records)) + "\n]\n"
+
+
+def with_nulls(record: Record) -> Record:
     """An undefined figure as None, since strict JSON has no NaN."""
     return {
         name: None if isinstance(value, float) and not math.isfinite(value) else value
@@ -144,7 +164,7 @@ def with_nulls(record: dict[str, Any]) -> dict[str, Any]:
 
 def to_markdown(grid: Grid) -> str:
     rule = [":--" if j < grid.text_columns else "--:" for j in range(len(grid.header))]
-    rows = [[_markdown(cell) for cell in row] for row in _full_rows(grid)]
+    rows = [[*map(_markdown, x), *[""] * (len(rule) - len(x))] for x in (grid.header, *grid.rows)]
     body = "\n".join(f"| {' | '.join(row)} |" for row in (rows[0], rule, *rows[1:]))
     return _paragraphs(
         *map(_markdown, (grid.title, *grid.preface)), body, *map(_markdown, grid.notes)
@@ -195,10 +215,6 @@ def to_latex(grid: Grid) -> str:
 
 def _head_lines(name: str) -> list[str]:
     return textwrap.wrap(one_line(name), HEAD_WIDTH, break_on_hyphens=False)
-
-
-def _full_rows(grid: Grid) -> list[list[str]]:
-    return [[*row, *[""] * (len(grid.header) - len(row))] for row in (grid.header, *grid.rows)]
 
 
 def _paragraphs(*parts: str) -> str:

@@ -1,1 +1,1 @@
-"""Splits, masks, a job and its outcome, and running jobs here or on Dask."""
+"""Splits, masks, a job and its outcome, and running jobs on this machine."""

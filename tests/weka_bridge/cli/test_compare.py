@@ -120,6 +120,11 @@ def test_the_seed_moves_the_folds_but_not_the_mask():
     assert one.mae != two.mae
 
 
+def test_the_title_gives_the_lowest_rate_of_blanks_first(cli):
+    out = cli("compare", "weather", "iris", "-l", "naivebayes", "--missing", 0.099).out
+    assert "9.8% to 10.7% of the values blanked" in out
+
+
 def test_any_scikit_learn_classifier_can_stand_in_the_list():
     encoder = make_column_transformer((OneHotEncoder(), ["physician-fee-freeze"]))
     learners = [

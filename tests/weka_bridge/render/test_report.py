@@ -146,3 +146,9 @@ def test_the_page_in_a_real_browser(folder):
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
         assert not events
         browser.close()
+
+
+def test_a_table_that_is_cut_keeps_what_the_guards_did_above_it():
+    grid = Grid(list("abcdefgh"), [["x" * 20] * 8], preface=["'id' is left out."])
+    first, *others = (piece.render("latex") for piece in grid.pieces(90, repeated=1))
+    assert "% 'id' is left out." in first and others and "left out" not in "".join(others)

@@ -1,6 +1,6 @@
 """What a paper's experiments are given, and what they give back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,11 @@ import arff_data
 from weka_bridge.api.batch import batch
 from weka_bridge.dataset import Dataset
 from weka_bridge.files import read
-from weka_bridge.progress import Progress, silent
+from weka_bridge.progress import Progress, counting, silent
 from weka_bridge.render.tables import Grid
+from weka_bridge.run.job import Job
+from weka_bridge.run.outcome import Outcome
+from weka_bridge.run.pool import Tag, run_locally
 from weka_bridge.shown import Shown
 from weka_bridge.study.results import Results
 
@@ -69,6 +72,10 @@ class Lab:
             except arff_data.NotBundled as absent:
                 self.notes.append(str(absent))
         return found
+
+    def run(self, jobs: Iterator[tuple[Tag, Job]], total: int) -> Iterator[tuple[Tag, Outcome]]:
+        """For jobs that no study describes."""
+        return counting(run_locally(jobs, total, self.n_jobs), total, self.progress)
 
     def study(self, name: str, **settings: Any) -> Results:
         """Run a study with the keys of a study file, in a subfolder; it resumes like any other.

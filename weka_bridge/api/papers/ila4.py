@@ -11,13 +11,11 @@ from pycore.missingness import draw_mask
 from pycore.schema import Floats, Table
 from weka_bridge.api.papers.findings import Claim, Findings, Lab
 from weka_bridge.catalogue.learner import resolve_learners
-from weka_bridge.dataset import Dataset
 from weka_bridge.measures.scores import score
 from weka_bridge.render.tables import Grid
 from weka_bridge.run.design import Fold
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Truth
-from weka_bridge.run.pool import run_locally
 from weka_bridge.run.splits import Split
 from weka_bridge.study.results import Results
 
@@ -82,11 +80,6 @@ def run(lab: Lab) -> Findings:
     return Findings("the ILA4 paper", tables, claims, notes)
 
 
-def _on_the_original(train: Table, complete: Table, data: Dataset) -> Fold:
-    everything = np.arange(len(data))
-    return Fold.of(train, complete, data.target(), Split(everything, everything))
-
-
 def _without_gaps(table: Table) -> Table:
     """A column's own gaps become one more label."""
     gaps = np.isnan(table.values)
@@ -108,26 +101,26 @@ def _blank_and_score(lab: Lab) -> pd.DataFrame:
         for data, rate, seed in product(datasets, RATES, range(1, REPEATS + 1)):
             complete = _without_gaps(data.table())
             blanked = draw_mask(complete, "mcar", rate, seed).apply(complete)
-            fold = _on_the_original(blanked, complete, data)
+            everything = np.arange(len(data))
+            fold = Fold.of(blanked, complete, data.target(), Split(everything, everything))
             for learner in learners:
                 yield (data.name, learner.name, rate, fold.truth), fold.job(learner)
 
     total, records = len(datasets) * len(RATES) * REPEATS * len(learners), []
-    for (name, learner, rate, truth), outcome in run_locally(jobs(), total, lab.n_jobs):
+    for (name, learner, rate, truth), outcome in lab.run(jobs(), total):
         scores = {} if outcome.error else score([(truth, outcome)])[1]
         records.append({"data": name, "learner": learner, "rate": rate, **scores})
-        lab.progress(len(records), total)
     groups = pd.DataFrame(records).groupby(["data", "learner", "rate"])
     return groups.mean().where(groups.count() == REPEATS)
 
 
 def _cross_validate(lab: Lab, rivals: tuple[str, ...], names: tuple[str, ...]) -> Results:
-    datasets, rates = lab.datasets(names), RATES
+    datasets = lab.datasets(names)
     learners = [*OURS, *((name, name) for name in rivals)]
     if lab.quick:
         datasets = [x.take(np.arange(0, len(x), -(-len(x) // QUICK_ROWS))) for x in datasets]
         learners = [(name, spec + " -M 50" * (spec == "logistic")) for name, spec in learners]
-    missing = {"rates": list(rates[::2] if lab.quick else rates)}
+    missing = {"rates": RATES[::2] if lab.quick else RATES}
     return lab.study(f"ila4-and-{rivals[0]}", datasets=datasets, learners=learners, missing=missing)
 
 

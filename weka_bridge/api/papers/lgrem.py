@@ -15,6 +15,7 @@ from pycore.validation import to_table
 from weka_bridge.api.papers.findings import Claim, Findings, Lab
 from weka_bridge.files import read
 from weka_bridge.measures.significance import ALPHA, corrected_t_test
+from weka_bridge.progress import counting
 from weka_bridge.render.tables import Grid
 from weka_bridge.run.pool import check_limits, cores_for
 from weka_bridge.run.worker import process_pool
@@ -81,7 +82,10 @@ def run(lab: Lab) -> Findings:
     n_init, rates = (QUICK_STARTS, RATES[1:2]) if lab.quick else (STARTS, RATES)
     keys = list(product((*SMALL_SETS, "Pima"), rates))
     trials = [Trial(name, pair, mask, n_init) for name, pair in keys for mask in range(MASKS)]
-    found = np.reshape(_run_all(trials, lab), (len(keys), MASKS, len(METHODS), -1))
+    check_limits(lab.n_jobs, None)
+    with process_pool(cores_for(lab.n_jobs)) as pool:
+        by_trial = list(counting(pool.map(run_trial, trials), len(trials), lab.progress))
+    found = np.reshape(by_trial, (len(keys), MASKS, len(METHODS), -1))
     scores = Scores(dict(zip(keys, found, strict=True)))
     tables = [
         scores.grid((*SMALL_SETS, "Pima"), "mce", "Mean class error"),
@@ -131,16 +135,6 @@ def _claims(scores: Scores) -> list[Claim]:
             "LGREM's fills are the most accurate", (*SMALL_SETS, "Pima"), "fill_error", RIVALS
         ),
     ]
-
-
-def _run_all(trials: Sequence[Trial], lab: Lab) -> list[list[Score]]:
-    check_limits(lab.n_jobs, None)
-    found = []
-    with process_pool(cores_for(lab.n_jobs)) as pool:
-        for scores in pool.map(run_trial, trials):
-            found.append(scores)
-            lab.progress(len(found), len(trials))
-    return found
 
 
 def run_trial(trial: Trial) -> list[Score]:

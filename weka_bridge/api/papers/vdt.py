@@ -19,7 +19,6 @@ from weka_bridge.measures.scores import score
 from weka_bridge.render.tables import Grid
 from weka_bridge.run.design import Fold, Masking, make_folds
 from weka_bridge.run.outcome import Outcome, Truth
-from weka_bridge.run.pool import run_locally
 from weka_bridge.study import store
 from weka_bridge.study.results import Results, mark
 
@@ -62,15 +61,10 @@ def _six_sets(lab: Lab) -> Part:
         ("incomplete-sets", ["colic", "breast-w"], 0),
     ]:
         results = _study(lab, name, sets, [rate], list(LEARNERS.items()))
-        for d, (data, means) in enumerate(
-            zip(results.datasets, results.means()[:, 0], strict=True)
-        ):
-            precision, recall = _macro_averages(lab, name, results, d)
-            for measure, values in [
-                ("accuracy", means),
-                ("precision", precision),
-                ("recall", recall),
-            ]:
+        for d, data in enumerate(results.datasets):
+            means, (precision, recall) = results.means()[d, 0], _macro_averages(lab, name, d)
+            figures = {"accuracy": means, "precision": precision, "recall": recall}
+            for measure, values in figures.items():
                 rows.append([results.row_names()[d, 0], measure, *_figures(values)])
             accuracy[data], best = means, _best(means)
             below = mark(results.cells[d, 0, VDT], results.cells[d, 0, best], "pct_correct") == "*"
@@ -198,7 +192,7 @@ def _study(
     return results
 
 
-def _macro_averages(lab: Lab, name: str, results: Results, d: int) -> Floats:
+def _macro_averages(lab: Lab, name: str, d: int) -> Floats:
     """Each learner's precision and recall, over the classes that a split tests.
 
     A class that is never predicted has a precision of 0.
@@ -227,12 +221,11 @@ def _measure(lab: Lab, folds: list[Fold], *measures: str) -> Floats:
     learners = resolve_learners(LEARNERS.items())
     figures = np.empty((len(folds), len(learners)))
     jobs = (((f, n), folds[f].job(learners[n])) for f, n in np.ndindex(figures.shape))
-    for done, ((f, n), outcome) in enumerate(run_locally(jobs, figures.size, lab.n_jobs), start=1):
+    for (f, n), outcome in lab.run(jobs, figures.size):
         if outcome.error:
             raise Refusal(f"{learners[n].name} failed: {outcome.error}")
         scores = score([(folds[f].truth, outcome)])[1]
         figures[f, n] = sum(scores[measure] for measure in measures)
-        lab.progress(done, figures.size)
     return figures
 
 
