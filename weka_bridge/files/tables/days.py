@@ -24,16 +24,16 @@ _DATE_START = re.compile(
 def read_dates(column: TextColumn, pattern: str | None) -> tuple[Floats, str | None] | None:
     """The distinct texts as dates, and the pattern that was needed; the given one goes first."""
     texts = column.distinct
-    if not len(texts):
+    if not texts:
         return None
     if pattern and (values := _parse_all(texts, pattern)) is not None:
         return values, pattern
-    if not _DATE_START.match(texts[0].as_py()):
+    if not _DATE_START.match(texts[0]):
         return None
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
-            microseconds = texts.cast(pa.timestamp("us", zone)).cast(pa.int64()).to_numpy()
-            return (microseconds // 1000).astype(np.float64), None
+            moments = pa.array(texts).cast(pa.timestamp("us", zone))
+            return (moments.cast(pa.int64()).to_numpy() // 1000).astype(np.float64), None
     return _usual_dates(column)
 
 
@@ -45,9 +45,7 @@ def _usual_dates(column: TextColumn) -> tuple[Floats, str] | None:
     fitting = {p: values for p in starts if (values := _parse_all(texts, p)) is not None}
     if not fitting:
         if starts:
-            fits = max(
-                ([DateFormat(p).fits(t) for t in texts.to_pylist()] for p in starts), key=sum
-            )
+            fits = max(([DateFormat(p).fits(t) for t in texts] for p in starts), key=sum)
             raise column.error(
                 ~np.array(fits),
                 "is not a date like the others. Correct it; or if it means no value, name it "
@@ -64,9 +62,9 @@ def _usual_dates(column: TextColumn) -> tuple[Floats, str] | None:
     return values, next(iter(fitting))
 
 
-def _parse_all(texts: pa.Array, pattern: str) -> Floats | None:
+def _parse_all(texts: list[str], pattern: str) -> Floats | None:
     dates = DateFormat(pattern)
     try:
-        return np.array([dates.parse(text) for text in texts.to_pylist()], dtype=np.float64)
+        return np.array([dates.parse(text) for text in texts], dtype=np.float64)
     except ValueError:
         return None

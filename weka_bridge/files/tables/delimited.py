@@ -9,14 +9,11 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
-import clevercsv
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from pyarrow import csv as arrow_csv
 
 from pycore.matching import parse_number
-from pycore.schema import Ints
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits, text_file
 from weka_bridge.files.cells import GAPS
@@ -63,13 +60,13 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
     regular = (
         _regular(text, separator, top, n_lines, plain) if quote == '"' and n_lines > 0 else None
     )
-    columns, lines = regular or grid.gather(_rows(text, separator, quote, path), top, path)
+    body = regular or grid.gather(_rows(text, separator, quote, path), top, path)
     return replace(
-        grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path),
+        grid.tidy(body, replace(top, notes=notes + top.notes), path),
         separator=separator,
         quotes_labels=quotes_labels,
         has_na_in_floats=plain.has_na,
-        pointed=[top.names[j] for j in plain.pointed if columns[j].type == pa.float64()],
+        pointed=[top.names[j] for j in plain.pointed if body.texts[j] is None],
     )
 
 
@@ -84,6 +81,10 @@ def _dialect(text: bytes, path: Path, options: ReadOptions) -> tuple[str, str]:
         line = text[text.rfind(b"\n", 0, at) + 1 : at + _SAMPLE_BYTES].partition(b"\n")[0]
         lines.append(line.decode(errors="ignore").strip())
     shown = "\n".join(re.sub(" +", " ", line.strip(" ")) for line in lines)  # aligned columns
+    if "'" not in shown and (options.separator or set(shown) & set(separators) <= {","}):
+        return options.separator or ",", '"'  # there is nothing to choose from
+    import clevercsv
+
     found = clevercsv.Detector().detect(shown or " ", options.separator or separators)
     separator = options.separator or (found and found.delimiter) or ","
     return separator, "'" if found and found.quotechar == "'" else '"'
@@ -166,8 +167,8 @@ def _plain(rows: list[Row], top: Top, among: set[str]) -> _Plain:
 
 def _regular(
     text: bytes, separator: str, top: Top, n_lines: int, plain: _Plain
-) -> tuple[list[pa.Array], Ints] | None:
-    """The columns and lines, if each line is one whole row."""
+) -> grid.Body | None:
+    """None unless each line is one whole row."""
     has_quotes = b'"' in text
     is_odd = has_quotes and (text.count(b'"') % 2 or f'{separator} "'.encode() in text)
     is_aligned = separator == " " and (b"  " in text or b"\n " in text)
@@ -197,14 +198,23 @@ def _regular(
             )
             if len(table) != n_lines:
                 return None
-            ends = (x for j in whole if numeric for x in pc.min_max(table[j]).as_py().values())
-            if all(abs(x or 0) < 1e15 for x in ends):
-                columns = [
-                    column.cast(pa.float64()) if j in numeric else column.combine_chunks()
-                    for j, column in enumerate(table.columns)
-                ]
-                return columns, top.first_line + np.arange(n_lines)
+            body = _body(table, top.first_line)
+            if not (numeric and any((abs(body.values[:, j]) >= 1e15).any() for j in whole)):
+                return body
     return None
+
+
+def _body(table: pa.Table, first_line: int) -> grid.Body:
+    columns = [column.combine_chunks() for column in table.columns]
+    texts = [
+        list(map(str.strip, x.dictionary.to_pylist())) if x.type == _TEXTS else None
+        for x in columns
+    ]
+    cells = pa.record_batch(
+        [x.indices if x.type == _TEXTS else x for x in columns], table.column_names
+    )
+    values = cells.to_tensor(null_to_nan=True, row_major=False).to_numpy()
+    return grid.Body(values, texts, first_line + np.arange(len(values)))
 
 
 def _has_leading_zeros(text: bytes, separator: str) -> bool:

@@ -1,30 +1,57 @@
 """From rows of text to named columns: without totals, repeated names or margins."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+from operator import getitem
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from pycore.schema import Bools, Ints
+from pycore.matching import recode
+from pycore.schema import Bools, Floats, Ints
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits
 from weka_bridge.files.cells import shorten
 from weka_bridge.files.tables import numbers
+from weka_bridge.files.tables.text_column import encode, numbering
 from weka_bridge.files.tables.top import Row, Top
 
-_BATCH_CELLS = 1 << 18
 _SUMS, _MEANS = ("total", "totals", "grand total", "sum"), ("mean", "average")
+
+
+@dataclass(frozen=True)
+class Body:
+    """A table's rows. Cells are positions among their column's texts, or else plain numbers."""
+
+    values: Floats  # (rows, columns)
+    texts: list[list[str] | None]  # None for a column that was plain numbers from the start
+    lines: Ints  # each row's line in the file
+
+    def holds(self, j: int, text: str) -> Bools:
+        return np.isin(
+            self.values[:, j], [k for k, x in enumerate(self.texts[j] or ()) if x == text]
+        )
+
+    def last(self, j: int) -> str:
+        texts, cell = self.texts[j], self.values[-1, j]
+        return texts[int(cell)] if texts else "" if np.isnan(cell) else str(cell)
+
+    def only_rows(self, kept: Bools) -> "Body":
+        """Without the texts that only the other rows had."""
+        values, texts = np.asfortranarray(self.values[kept]), list(self.texts)
+        for j, old in enumerate(self.texts):
+            if old:
+                texts[j], values[:, j] = encode(map(old.__getitem__, values[:, j].astype(int)))
+        return Body(values, texts, self.lines[kept])
 
 
 @dataclass(frozen=True)
 class TextTable:
     names: list[str]
-    columns: list[pa.Array]  # dictionaries of texts, or floats where that was plain from the start
-    lines: Ints  # each row's line in the file
+    body: Body
     has_names: bool
     has_row_names: bool  # the first column has no name, as pandas and R write their index
     notes: list[str]
@@ -35,11 +62,11 @@ class TextTable:
     percent: str | None = None  # how a workbook's percentages were written out, if it has any
 
 
-def gather(rows: Iterable[Row], top: Top, path: Path) -> tuple[list[pa.Array], Ints]:
-    """Rows as columns, and their lines. Only cells without a name may be absent or extra."""
+def gather(rows: Iterable[Row], top: Top, path: Path) -> Body:
+    """Only cells without a name may be absent or extra."""
     width = len(top.names)
     named = _filled_width(top.names)
-    batches, cells, lines = [], [], []
+    positions, cells, lines = [numbering() for _ in top.names], array("i"), array("q")
     for line, row in rows:
         if line < top.first_line:
             continue
@@ -50,80 +77,61 @@ def gather(rows: Iterable[Row], top: Top, path: Path) -> tuple[list[pa.Array], I
             if filled > width or (filled and len(row) < named):
                 raise _ragged(path, line, named, max(filled, min(len(row), named)))
             row = [*row, *[""] * (width - len(row))][:width]
-        cells += row
+        cells.extend(map(getitem, positions, map(str.strip, row)))
         lines.append(line)
-        if len(cells) > _BATCH_CELLS:
-            limits.check_shape(path, len(lines), width)
-            batches.append(pa.array(cells, pa.string()))
-            cells = []
-    flat = pa.concat_arrays([*batches, pa.array(cells, pa.string())])
-    columns = [flat.take(np.arange(j, len(flat), width)).dictionary_encode() for j in range(width)]
-    return columns, np.array(lines, dtype=np.intp)
+        limits.check_shape(path, len(lines), width)
+    values = np.reshape(cells, (len(lines), width)).astype(float, order="F")
+    return Body(values, list(map(list, positions)), np.array(lines))
 
 
-def tidy(columns: Sequence[pa.Array], lines: Ints, top: Top, path: Path) -> TextTable:
+def tidy(body: Body, top: Top, path: Path) -> TextTable:
     """Drop repeats of the names, totals, and blank columns without a name."""
-    pairs = zip(top.names, columns, strict=True)
-    named = [(name, column) for name, column in pairs if name or not _holds(column, "").all()]
-    names, columns = [name for name, _ in named], [column for _, column in named]
-    notes, kept = list(top.notes), np.ones(len(lines), dtype=bool)
-    if (
-        top.has_names
-        and len(names) > 1
-        and not all(map(numbers.looks_numeric, filter(None, names)))
-    ):
-        repeats = kept.copy()
-        for name, column in named:
-            if repeats.any():
-                repeats &= _holds(column, name)
-        if repeats.any():
-            notes.append(
-                f"Line {lines[repeats][0]} of {path.name} repeats the names; it was skipped."
-            )
-            kept = ~repeats
-    if len(lines) > 1 and _ends_in_totals(columns):
+    names, notes, lines = top.names, list(top.notes), body.lines
+    are_used = [bool(name) or not body.holds(j, "").all() for j, name in enumerate(names)]
+    if not all(are_used):
+        names, texts = list(compress(names, are_used)), list(compress(body.texts, are_used))
+        body = Body(body.values[:, are_used], texts, lines)
+    are_words = not all(map(numbers.looks_numeric, filter(None, names)))
+    skipped = np.full(len(lines), top.has_names and len(names) > 1 and are_words)
+    for j, name in enumerate(names):
+        if skipped.any():
+            skipped &= body.holds(j, name)
+    if skipped.any():
+        notes.append(f"Line {lines[skipped][0]} of {path.name} repeats the names; it was skipped.")
+    if len(lines) > 1 and _ends_in_totals(body):
         notes.append(f"Line {lines[-1]} of {path.name} holds totals; it was skipped.")
-        kept[-1] = False
-    if not kept.all():
-        columns, lines = [_only(column, kept) for column in columns], lines[kept]
+        skipped[-1] = True
+    body = body.only_rows(~skipped) if skipped.any() else body
     has_row_names = not names[0]
     names = [name or f"column{j + 1}" for j, name in enumerate(names)]
     twice, count = Counter(names).most_common(1)[0]
     if count > 1:
         cause = f"two columns are named {shorten(twice)}. Rename one, or if this is data, add"
         raise InputError(path, f"{cause} --no-header.", top.line)
-    return TextTable(names, list(columns), lines, top.has_names, has_row_names, notes)
+    return TextTable(names, body, top.has_names, has_row_names, notes)
 
 
-def _holds(column: pa.Array, text: str) -> Bools:
-    if column.type == pa.float64():
-        return np.zeros(len(column), dtype=bool)
-    is_equal = pc.equal(pc.utf8_trim_whitespace(column.dictionary), text)
-    return is_equal.to_numpy(zero_copy_only=False)[column.indices.to_numpy()]
-
-
-def _only(column: pa.Array, rows: Bools) -> pa.Array:
-    column = column.filter(rows)
-    return column if column.type == pa.float64() else column.dictionary_decode().dictionary_encode()
-
-
-def _ends_in_totals(columns: Sequence[pa.Array]) -> bool:
+def _ends_in_totals(body: Body) -> bool:
     """Whether the last row has a word such as Total, which no other has, and numbers to match."""
-    last = {j: str(x).strip() for j, c in enumerate(columns) if (x := c[-1].as_py()) is not None}
-    words = {j: x for j, x in last.items() if x and not numbers.looks_numeric(x)}
+    last = list(map(body.last, range(len(body.texts))))
+    words = {j: x for j, x in enumerate(last) if x and not numbers.looks_numeric(x)}
     if len(words) != 1:
         return False
     ((at, word),) = words.items()
     key = word.lower().rstrip(":")
-    if key not in (_SUMS + _MEANS if at == 0 else _SUMS) or _holds(columns[at], word).sum() > 1:
+    if key not in (_SUMS + _MEANS if at == 0 else _SUMS) or body.holds(at, word).sum() > 1:
         return False
-    agree = [_sums_up(columns[j]) for j, text in last.items() if text and j != at]
+    agree = [
+        _sums_up(body.values[:, j], body.texts[j])
+        for j, text in enumerate(last)
+        if text and j != at
+    ]
     return any(agree) and (key in _SUMS or all(agree)) if agree else key in _SUMS and at == 0
 
 
-def _sums_up(column: pa.Array) -> bool:
+def _sums_up(cells: Floats, texts: list[str] | None) -> bool:
     for mark in numbers.MARKS:
-        values = numbers.read(pc.utf8_trim_whitespace(column.cast(pa.string())), mark).values
+        values = recode(cells, numbers.read(texts, mark).values) if texts else cells
         above = values[:-1][np.isfinite(values[:-1])]
         if len(above) and np.isclose(values[-1], [above.sum(), above.mean()], rtol=0.01).any():
             return True

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -15,10 +16,10 @@ from weka_bridge.files.tables import numbers
 from weka_bridge.files.tables.days import read_dates
 from weka_bridge.files.tables.text_column import TextColumn
 
-Typed = tuple[Attribute, Floats]
+Typed = tuple[Attribute, Floats]  # with a value for each distinct text
 
 _FEW_STRAYS, _MANY_CODES = 5, 12
-_PICKS = r"^1?[0-9](,1?[0-9])*$"  # the boxes that someone ticked, such as 1,3
+_PICKS = "1?[0-9](,1?[0-9])*"  # the boxes that someone ticked, such as 1,3
 _SPACE = re.compile(r"[^\S\t\r\n]")
 
 
@@ -42,12 +43,12 @@ def proven_mark(
             remedy = (
                 f"add --decimal comma; if these are labels, --nominal {argument(clear[0].name)}."
             )
-            raise clear[0].error(~clear[0].readings["point"].fits, f"{cause} {remedy}")
+            raise clear[0].error(~clear[0].reading("point").fits, f"{cause} {remedy}")
         return "point"
     if not clear:
         cause = "may be a number or a list of answers. For numbers add --decimal comma, and for"
         remedy = " ".join(f"--nominal {argument(column.name)}" for column in commas[:8])
-        raise commas[0].error(~commas[0].readings["point"].fits, f"{cause} lists {remedy}.")
+        raise commas[0].error(~commas[0].reading("point").fits, f"{cause} lists {remedy}.")
     return "comma"
 
 
@@ -55,7 +56,7 @@ def unproven_mark(columns: Sequence[TextColumn], separator: str, usual: str | No
     """The point; but where a number depends on the mark, the `usual` one, or else a refusal."""
     pattern = "[,.]" if separator == ";" else ","
     for column in (column for column in columns if len(column.decimals) == 2):
-        point, comma = (reading.values for reading in column.readings.values())
+        point, comma = (column.reading(decimal).values for decimal in numbers.MARKS)
         differs = (point != comma) & ~np.isnan(point)
         if differs.any() and (differs := differs & column.matches(pattern)).any():
             if usual:
@@ -88,10 +89,10 @@ class Typist:
         return as_nominal(column)
 
     def as_numeric(self, column: TextColumn) -> Typed:
-        reading, name = column.readings[self.decimal], shorten(column.name)
+        reading, name = column.reading(self.decimal), shorten(column.name)
         if not reading.fits.all():
             raise _stray_error(column, ~reading.fits)
-        values, units = reading.values, [] if reading.is_plain else numbers.units(column.distinct)
+        values, units = reading.values, numbers.units(column.distinct)
         if len(units) > 1:
             cause = f"is in another unit than {units[0]}. Use one throughout."
             raise column.error(column.matches(re.escape(units[1])), cause)
@@ -107,7 +108,7 @@ class Typist:
             self.notes.append(f"In {name}, {column.first(are_bounds)[0]} was read as its bound.")
         if (is_blank := np.isnan(values)).any():
             self.notes.append(f"In {name}, {column.first(is_blank)[0]} was read as missing.")
-        return Attribute(column.name), column.spread(values)
+        return Attribute(column.name), values
 
     def as_dates(self, column: TextColumn) -> Typed | None:
         if not (dates := read_dates(column, self.date_format)):
@@ -115,14 +116,13 @@ class Typist:
         values, pattern = dates
         if pattern:
             self.found.setdefault("date_format", pattern)
-        attribute = Attribute(column.name, "date", date_format=date_pattern(values))
-        return attribute, column.spread(values)
+        return Attribute(column.name, "date", date_format=date_pattern(values)), values
 
     def _check_strays(self, column: TextColumn) -> None:
         """Measurements with a few words among them are refused rather than made labels."""
-        reading = max(column.readings.values(), key=lambda reading: reading.fits.sum())
+        reading = max(map(column.reading, numbers.MARKS), key=lambda reading: reading.fits.sum())
         found, strays = reading.values[np.isfinite(reading.values)], ~reading.fits
-        if not len(found) or not strays.any() or column.matches(_PICKS).all():
+        if not len(found) or not strays.any() or column.is_all(_PICKS):
             return
         are_most = np.nanmean(column.spread(reading.fits)) >= 0.5
         are_few = strays.sum() <= max(_FEW_STRAYS, len(found) / 20)
@@ -140,7 +140,7 @@ class Typist:
 
 def as_nominal(column: TextColumn) -> Typed:
     """Texts that look the same are one label. Labels that are all numbers go in their order."""
-    texts = [unicodedata.normalize("NFC", text) for text in column.distinct.to_pylist()]
+    texts = [unicodedata.normalize("NFC", text) for text in column.distinct]
     are_truths = all(text.lower() in ("true", "false") for text in texts)  # Excel makes it TRUE
     keys = [text.lower() if are_truths else _SPACE.sub(" ", text) for text in texts]
     spelling = dict(zip(reversed(keys), reversed(texts), strict=True))  # the first of each
@@ -149,19 +149,20 @@ def as_nominal(column: TextColumn) -> Typed:
         order.sort(key=float)
     position = {key: k for k, key in enumerate(order)}
     labels, codes = tuple(map(spelling.__getitem__, order)), list(map(position.get, keys))
-    return Attribute(column.name, "nominal", labels), column.spread(np.array(codes, float))
+    return Attribute(column.name, "nominal", labels), np.array(codes, float)
 
 
 def as_string(column: TextColumn) -> Typed:
-    return Attribute(column.name, "string", tuple(column.distinct.to_pylist())), column.codes
+    texts = tuple(column.distinct)
+    return Attribute(column.name, "string", texts), np.arange(float(len(texts)))
 
 
 def as_unlearnt(column: TextColumn) -> Typed:
     """For a column that is not learnt from, and so is no reason to refuse a file."""
-    are_plain = column.matches(r"^[-+]?[.0-9]+([eE][-+]?[0-9]+)?$").all()
+    are_plain = column.is_all("[-+]?[.0-9]+([eE][-+]?[0-9]+)?")
     if not are_plain or "point" not in column.decimals or numbers.are_identifiers(column.distinct):
         return as_string(column)
-    return Attribute(column.name), column.spread(column.readings["point"].values)
+    return Attribute(column.name), column.reading("point").values
 
 
 def near_twins(attribute: Attribute) -> list[str]:
@@ -178,7 +179,7 @@ def _stray_error(column: TextColumn, strays: Bools) -> Exception:
     if column.matches(numbers.BOUND)[strays.argmax()] and not column.takes_bounds:
         cause = f"is a bound. To take the bound as the value, add --numeric {name}"
     else:
-        texts = column.distinct.filter(strays)[:8].to_pylist()
+        texts = list(compress(column.distinct, strays))[:8]
         codes = " ".join(f"--gap {argument('=' * ('=' in text) + text)}" for text in texts)
         cause = (
             f"is not a number. If it means no value, add {codes}; "
@@ -194,19 +195,19 @@ def _are_measures(found: Floats) -> bool:
 
 def _are_labels(column: TextColumn, decimal: str) -> bool:
     """Whether a column that reads as numbers would lose something: 007, or None beside 1 and 2."""
-    values = column.readings[decimal].values
+    values = column.reading(decimal).values
     if not (is_blank := np.isnan(values)).any():
         return numbers.are_identifiers(column.distinct)
     if column.matches("^[Nn]one$").any() and not _are_measures(values[np.isfinite(values)]):
         return True
-    return numbers.are_identifiers(column.distinct.filter(~is_blank))
+    return numbers.are_identifiers(list(compress(column.distinct, ~is_blank)))
 
 
 def _may_be_picks(column: TextColumn, is_suspect: bool) -> bool:
     """Whether each cell could list answers. Where commas are usual, that takes many in order."""
-    if not column.matches(_PICKS).all():
+    if not column.is_all(_PICKS):
         return False
-    picks = [list(map(int, text.split(","))) for text in column.distinct.to_pylist()]
+    picks = [list(map(int, text.split(","))) for text in column.distinct]
     if is_suspect:
         return all(len(x) == len(set(x)) for x in picks)
     lists = [k for k, picked in enumerate(picks) if len(picked) > 1]

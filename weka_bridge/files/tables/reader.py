@@ -1,12 +1,10 @@
 """A CSV, TSV or Excel file as a Dataset, with notes on what had to be decided."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from pycore.matching import match_names
 from weka_bridge.dataset import Attribute, Dataset
@@ -16,13 +14,13 @@ from weka_bridge.files.columns import with_class_labels, with_free_text
 from weka_bridge.files.tables import delimited, kinds, numbers, workbook
 from weka_bridge.files.tables.grid import TextTable
 from weka_bridge.files.tables.kinds import Typed, Typist
-from weka_bridge.files.tables.text_column import NAS, QUOTED_NA, TextColumn
+from weka_bridge.files.tables.text_column import QUOTED_NA, TextColumn
 from weka_bridge.reading import ReadOptions
 
 
 def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
     grid = _grid(path, options, ())
-    data = _blank(grid, path, name)
+    data = _untyped(grid, path, name)
     data = data if options.class_column is None else data.with_class(options.class_column)
     options = options.naming(data.name_of)
     ignored = {data.name_of(x) for x in (*options.ignore, options.group) if x is not None}
@@ -50,7 +48,7 @@ def read_table(path: Path, name: str, options: ReadOptions) -> Dataset:
         guessed.append(j)
         return typist.guess(column)
 
-    data = _filled(data, grid, {j: typed(j, column) for j, column in columns.items()})
+    data = _with_kinds(data, columns, typed)
     data = with_free_text(data, guessed)
     data = data if data.class_attribute.name in options.numeric else with_class_labels(data)
     nominal = [j for j in guessed if data.attributes[j].kind == "nominal"]
@@ -98,7 +96,7 @@ def read_table_like(
     )
     typist = Typist(decimal, options.percent or "points", options.date_format)
 
-    def typed(column: TextColumn) -> Typed:
+    def typed(_: int, column: TextColumn) -> Typed:
         kind = kind_of.get(column.name)
         if kind == "numeric" and not column.matches("(?i)^(true|false)$").any():
             return typist.as_numeric(column)
@@ -107,7 +105,7 @@ def read_table_like(
             return own.as_dates(column) or kinds.as_unlearnt(column)
         return kinds.as_string(column)
 
-    data = _filled(_blank(grid, path, name), grid, {j: typed(c) for j, c in columns.items()})
+    data = _with_kinds(_untyped(grid, path, name), columns, typed)
     return replace(data, notes=(*notes, *brief_notes(typist.notes)))
 
 
@@ -120,10 +118,11 @@ def _text_columns(
     grid: TextTable, path: Path, options: ReadOptions, likes: Mapping[str, Attribute]
 ) -> dict[int, TextColumn]:
     """The columns that are not numbers yet, by position, each with its gaps."""
-    cells = {j: column for j, column in enumerate(grid.columns) if column.type != pa.float64()}
-    na_labels, has_quoted_gaps = _meaning_of_na(grid, cells)
-    columns = {}
-    for j, column in cells.items():
+    body, columns = grid.body, {}
+    na_labels, has_quoted_gaps = _meaning_of_na(grid)
+    for j, texts in enumerate(body.texts):
+        if texts is None:
+            continue
         name = grid.names[j]
         labels = {*likes[name].labels} if name in likes else set()
         labels |= {"NA"} if j in na_labels else set()
@@ -131,19 +130,18 @@ def _text_columns(
         gaps = (GAPS - labels - options.not_gaps_in(name)) | options.gaps_in(name)
         if "NA" in options.gaps_in(name) or (has_quoted_gaps and "NA" in gaps):
             gaps.add(QUOTED_NA)
-        columns[j] = TextColumn(name, column, gaps, grid.lines, path)
+        columns[j] = TextColumn(name, texts, body.values[:, j], gaps, body.lines, path)
         columns[j].takes_bounds = name in options.numeric
     return columns
 
 
-def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Collection[int], bool]:
+def _meaning_of_na(grid: TextTable) -> tuple[Collection[int], bool]:
     """The columns where a bare NA is a label, and whether NA is a gap even in quotes."""
     among_codes, is_gap, is_gap_in_quotes = set(), grid.has_na_in_floats, False
-    for j, column in cells.items():
-        texts = pc.utf8_trim_whitespace(column.dictionary)
-        is_bare, is_quoted = pc.is_in(NAS, texts).to_pylist()
+    for j, texts in enumerate(x or [] for x in grid.body.texts):
+        is_bare, is_quoted = "NA" in texts, QUOTED_NA in texts
         if is_bare or is_quoted:
-            others = set(texts[:1000].to_pylist()) - GAPS - {QUOTED_NA}
+            others = set(texts[:1000]) - GAPS - {QUOTED_NA}
             if len(others) > 1 and all(len(x) == 2 and x.isalpha() and x.isupper() for x in others):
                 among_codes.add(j)
             else:
@@ -154,22 +152,21 @@ def _meaning_of_na(grid: TextTable, cells: Mapping[int, pa.Array]) -> tuple[Coll
     return () if is_gap else among_codes, is_gap_in_quotes
 
 
-def _blank(grid: TextTable, path: Path, name: str) -> Dataset:
-    """The names and the shape, by which columns can be looked up before they have kinds."""
-    values = np.empty((len(grid.lines), len(grid.names)), order="F")
-    attributes = tuple(map(Attribute, grid.names))
+def _untyped(grid: TextTable, path: Path, name: str) -> Dataset:
+    """Its columns can be looked up by name, but those of texts have yet to get their kinds."""
+    attributes, values = tuple(map(Attribute, grid.names)), grid.body.values
     return Dataset(name, name, attributes, values, np.ones(len(values)), path=path)
 
 
-def _filled(blank: Dataset, grid: TextTable, typed: Mapping[int, Typed]) -> Dataset:
-    attributes = list(blank.attributes)
-    for j, column in enumerate(grid.columns):
-        if j in typed:
-            attributes[j], blank.values[:, j] = typed[j]
-        else:
-            pieces = [piece.to_numpy(zero_copy_only=False) for piece in column.chunks]
-            np.concatenate([[], *pieces], out=blank.values[:, j])
-    return replace(blank, attributes=tuple(attributes))
+def _with_kinds(
+    data: Dataset, columns: Mapping[int, TextColumn], typed: Callable[[int, TextColumn], Typed]
+) -> Dataset:
+    """The columns' cells are those of `data`, which so change in place."""
+    attributes = list(data.attributes)
+    for j, column in columns.items():
+        attributes[j], values = typed(j, column)
+        column.overwrite(values)
+    return replace(data, attributes=tuple(attributes))
 
 
 def _summary(data: Dataset, path: Path, decimal: str) -> str:

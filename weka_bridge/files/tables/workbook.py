@@ -54,8 +54,8 @@ def read_grid(path: Path, options: ReadOptions, known: Sequence[str]) -> grid.Te
     _spread(rows, [(left, top, left, bottom) for left, top, _, bottom in merged])
     top = find_top(sample(rows.items()), path, options, known, may_name_rows=False)
     _spread(rows, [cells for cells in merged if cells[1] >= top.first_line])
-    columns, lines = grid.gather(rows.items(), top, path)
-    table = grid.tidy(columns, lines, replace(top, notes=notes + top.notes), path)
+    body = grid.gather(rows.items(), top, path)
+    table = grid.tidy(body, replace(top, notes=notes + top.notes), path)
     return replace(table, percent=(options.percent or "fraction") if has_percent else None)
 
 

@@ -1,3 +1,4 @@
+import subprocess
 import sys
 from datetime import datetime
 
@@ -148,6 +149,13 @@ def test_row_names_and_ids_are_not_learnt_from(table):
     text = ",id,x,c\n" + "".join(f"{i},id{i},{i % 3},{'pq'[i // 20]}\n" for i in range(40))
     assert table(text).features == [2]
     assert table(text, nominal="id").features == [1, 2]
+
+
+def test_a_plain_file_needs_neither_pandas_nor_a_search_for_its_dialect(tmp_path):
+    (tmp_path / "t.csv").write_text(CLEAN.replace("ü", "u"))
+    code = "import sys, weka_bridge; weka_bridge.read('t.csv'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True, cwd=tmp_path)
+    assert not {"pandas", "clevercsv"} & set(loaded.split())
 
 
 def save_book(path, **sheets):
