@@ -1,6 +1,8 @@
 """The CPU time of the guards and their folds, beside that of the whole comparison.
 
-python scripts/bench_guards.py [--compare-up-to 10000]
+    python scripts/bench_guards.py [--compare-up-to 10000]
+
+The comparison is timed only on the tables that have no more cells than that many rows of 20.
 """
 
 import argparse
@@ -9,11 +11,11 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+from processes import print_table
 
 import weka_bridge
 from weka_bridge.dataset import Dataset
 from weka_bridge.measures.guards import guarded
-from weka_bridge.render.tables import Grid
 from weka_bridge.run.splits import cross_validation
 
 SIZES = ((1_000, 20), (10_000, 20), (100_000, 20), (1_000_000, 20), (200, 500), (200, 5_000))
@@ -57,7 +59,7 @@ def main() -> None:
             total = seconds(weka_bridge.compare, data, n_jobs=1)
             whole = [f"{total:.1f}", f"{ours / total:.1%}"]
         lines.append([f"{rows:,} x {columns:,}", f"{ours:.2f}", *whole])
-    print(Grid(["Table", "Guards, s", "compare, s", "Share"], lines).render("markdown"))
+    print_table(["Table", "Guards, s", "compare, s", "Share"], lines)
 
 
 if __name__ == "__main__":

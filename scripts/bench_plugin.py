@@ -1,5 +1,7 @@
 """Time a cross-validation inside Weka, through the plugin, against the same one in Python.
 
+    python scripts/bench_plugin.py [DATA]... [--large] [--learners CLASS...]
+
 Both sides are warm and use one thread, and they take turns. The child's start is timed apart.
 """
 
@@ -11,6 +13,7 @@ import time
 
 import numpy as np
 import pandas as pd
+from processes import print_table
 from threadpoolctl import threadpool_limits
 
 import weka_bridge
@@ -27,6 +30,7 @@ LEARNERS = {
     "WeightedILA4": "ila4-weighted",
     "MixtureEnsemble": "mixture-ensemble",
     "Blend": "blend",
+    "Scorecard": "scorecard",
 }
 FOLDS = 5
 
@@ -99,17 +103,14 @@ def main():
         start = seconds(classifier("ILA4").buildClassifier, to_instances(few.table(), few.target()))
         print(f"The child's start, with a first fit of ten rows: {start:.2f} s\n")
         median_milliseconds(args.learners[0], sets[0])  # Java compiles Weka's evaluation
-        print(
-            "| Data | Learner | Weka (ms) | `compare` (ms) | Ratio | Learner alone (ms) | Ratio |"
-        )
-        print("|:--|:--|--:|--:|--:|--:|--:|")
+        rows = []
         for data in sets:
             for name in args.learners:
-                weka, python, alone = median_milliseconds(name, data)
-                print(
-                    f"| {data.name} | {name} | {weka:,.0f} | {python:,.0f} | {weka / python:.2f} "
-                    f"| {alone:,.0f} | {weka / alone:.2f} |"
-                )
+                weka, *others = median_milliseconds(name, data)
+                cells = [text for ms in others for text in (f"{ms:,.0f}", f"{weka / ms:.2f}")]
+                rows.append([data.name, name, f"{weka:,.0f}", *cells])
+    header = ["Data", "Learner", "Weka, ms", "compare, ms", "Ratio", "Learner alone, ms", "Ratio"]
+    print_table(header, rows, 2)
 
 
 if __name__ == "__main__":

@@ -9,10 +9,9 @@ import argparse
 from pathlib import Path
 
 import pandas as pd
+from processes import print_table
 
 import weka_bridge
-from weka_bridge.jvm.names import SHORT_NAMES
-from weka_bridge.render.tables import Grid, to_markdown
 
 CONDITION = ["rate", "mechanism"]
 
@@ -28,31 +27,21 @@ def load(folders):
     return folds.groupby(["dataset", *CONDITION, "learner"])[["pct_correct", "log_loss"]].mean()
 
 
-def print_table(cells):
+def print_means(cells):
     means = cells.groupby([*CONDITION, "learner"]).mean().unstack(CONDITION)
     accuracy, loss = means.pct_correct, means.log_loss
     rows = [
         [name, *(f"{accuracy.loc[name, c]:.1f} / {loss.loc[name, c]:.3f}" for c in accuracy)]
         for name in accuracy.mean(axis=1).sort_values(ascending=False).index
     ]
-    by_set = cells.pct_correct.unstack("learner")
-    weka = by_set[[name for name in by_set if name.split()[0] in SHORT_NAMES]]
-    leads = {
-        "Weka's best learner": by_set.blend.groupby(CONDITION).mean()
-        - weka.groupby(CONDITION).mean().max(axis=1),
-        "Weka's best for each set": (by_set.blend - weka.max(axis=1)).groupby(CONDITION).mean(),
-    }
-    rows += [[f"blend less {name}", *(f"{x:+.1f}" for x in lead)] for name, lead in leads.items()]
-    wins = (by_set.blend > by_set.randomforest).groupby(CONDITION).sum()
-    rows.append(["Sets where blend beats randomforest", *map(str, wins)])
     names = [f"{how.upper()} {rate:.0%}" if rate else "No gaps added" for rate, how in accuracy]
-    print(to_markdown(Grid(["Accuracy % / log loss", *names], rows)), end="\n\n")
+    print_table(["Accuracy % / log loss", *names], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("results", nargs="+", type=Path, help="folders that batch wrote")
-    print_table(load(parser.parse_args().results))
+    print_means(load(parser.parse_args().results))
 
 
 if __name__ == "__main__":

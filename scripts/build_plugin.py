@@ -1,5 +1,7 @@
 """Compile java/ into the jar that the wheel carries; with --check, only compare the two.
 
+    python scripts/build_plugin.py [--check] [--javac PATH]
+
 Needs the javac of JDK 17: another version writes other bytes for the same source. The classes
 run on Java 8 and later.
 """

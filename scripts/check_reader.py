@@ -1,6 +1,8 @@
-"""Hold our ARFF reader to Weka's on every file under a folder: header, cells and weights.
+"""Hold our ARFF reader to Weka's on every file under a folder.
 
-python scripts/check_reader.py FOLDER
+    python scripts/check_reader.py FOLDER
+
+It compares the header, the cells and the weights, and fails if any differ.
 """
 
 import argparse
@@ -31,7 +33,7 @@ def outcome(path: Path) -> tuple[str, str]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Hold our ARFF reader to Weka's.")
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     folder = parser.parse_args().folder
     counts: Counter[str] = Counter()
@@ -40,9 +42,7 @@ def main() -> int:
         counts[result] += 1
         if detail:
             print(f"{result}: {detail}", file=sys.stderr)
-    print("| Result | Files |\n|---|--:|")
-    for result, count in counts.most_common():
-        print(f"| {result} | {count} |")
+    print(dict(counts))
     return 1 if counts["differ"] else 0
 
 

@@ -1,8 +1,9 @@
 """Damage saved models at random: each must predict, or get weka-bridge's own error.
 
+    python -m scripts.fuzz_model_file [--seconds 120] [--seed N] [--models PATTERN]
+
 Most are sealed again afterwards, as a crafted file would be, so that they pass the checksum and
 reach the learners. A crash or a hang ends the run and leaves the file that caused it.
-Run it as `python -m scripts.fuzz_model_file`.
 """
 
 import argparse
@@ -27,7 +28,6 @@ from weka_bridge.models import archive
 from weka_bridge.models.classes import CLASSES
 from weka_bridge.render.predictions import render
 
-FOLDER = RELEASED / "0.1.0"
 NUMBERS = [0, 1, -1, 2, 3, 7, -2, 100, 10**6, -(10**6), 2**31 - 1]
 ODD_VALUES = [*NUMBERS, 10**30, 0.5, 1e308, None, True, "", "x", [], {}, {"float": "nan"}]
 
@@ -111,7 +111,7 @@ def main():
     logging.disable()
     resource.setrlimit(resource.RLIMIT_AS, (6 << 30, 6 << 30))
     faulthandler.enable()
-    data = weka_bridge.read(FOLDER / "sample.arff")
+    data = weka_bridge.read(RELEASED / "0.1.0" / "sample.arff")
     fresh = tempfile.TemporaryDirectory()
     write_models(Path(fresh.name))
     folders = [Path(fresh.name), *sorted(RELEASED.iterdir())]

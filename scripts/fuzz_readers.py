@@ -1,5 +1,7 @@
 """Feed the readers damaged copies of small samples.
 
+    python scripts/fuzz_readers.py [--seconds 120] [--seed N]
+
 Each must give a data set or an InputError; the bulk ARFF reader must agree with the line by
 line one; and what was read must survive being written as ARFF and read again.
 """
@@ -40,19 +42,10 @@ SAMPLES = [
     (".csv", "Shops;;\n\nsize;opened;class\n1.234,5;13/02/2021;yes\n2,5 €;01/02/2021;no\nSum;3;\n"),
     (".tsv", "1\t'a b'\tp\n2\tc\tq\n3\tc\tp\n"),
 ]
-PIECES = [*",;\t\n\r '\"\\%{}?@.-+e0[]|€\x1f\u2028", "\r\n", "1e999", "NA", "nan", "-1 ", "9" * 25]
-PIECES += [
-    "@data",
-    "@attribute ",
-    "date",
-    "string",
-    "{1}",
-    ",,",
-    "''",
-    "\\0",
-    "yy",
-    "\ufeff",
-    "0x1",
+PIECES = [
+    *",;\t\n\r '\"\\%{}?@.-+e0[]|€\x1f\u2028",
+    *("\r\n", "1e999", "NA", "nan", "-1 ", "9" * 25, "@data", "@attribute ", "date", "string"),
+    *("{1}", ",,", "''", "\\0", "yy", "\ufeff", "0x1"),
 ]
 
 
@@ -121,7 +114,7 @@ def fuzz(folder: Path, seed: int) -> tuple[str, bytes]:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Feed the readers damaged files.")
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, default=120)
     parser.add_argument("--seed", type=int, default=0, help="the first file's seed")
     arguments = parser.parse_args()
@@ -140,9 +133,7 @@ def main() -> int:
                 print(
                     f"seed {seed}: {contents[:400]!r}\n{traceback.format_exc(-2)}", file=sys.stderr
                 )
-    print("| Result | Files |\n|---|--:|")
-    for result, count in counts.most_common():
-        print(f"| {result} | {count} |")
+    print(dict(counts))
     return 1 if counts["FAULT"] else 0
 
 

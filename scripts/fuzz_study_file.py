@@ -1,4 +1,9 @@
-"""Mutate a study file at random. Each mutant must give a study or an error that names a file."""
+"""Damage a study file at random.
+
+    python scripts/fuzz_study_file.py [--seconds 120] [--seed N]
+
+Each damaged file must give a study or an InputError.
+"""
 
 import argparse
 import random

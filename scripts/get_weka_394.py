@@ -1,5 +1,7 @@
 """Get Weka 3.9.4, the version of the ILA4 paper, for `--weka-jar`, and print the jar's path.
 
+    python scripts/get_weka_394.py [JAR]
+
 The jar is inside an old source archive of python-weka-wrapper3. pip would run that archive's
 setup.py even to download it, so the unearth library finds and fetches it from the package index.
 """

@@ -1,8 +1,11 @@
-"""Save one small model of every kind, with the probabilities it gives.
+"""Save a small model of each Python learner and treatment, with the probabilities it gives.
+
+    python -m scripts.make_model_fixtures
 
 Run it once, just before a release. The tests then hold every later release to these files.
 """
 
+import argparse
 import json
 import sys
 from pathlib import Path
@@ -55,6 +58,7 @@ def write_models(folder):
 
 
 def main():
+    argparse.ArgumentParser(description=__doc__).parse_args()
     folder = RELEASED / weka_bridge.__version__
     if folder.exists():
         sys.exit(f"Release {folder.name} has its files.")

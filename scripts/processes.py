@@ -1,4 +1,4 @@
-"""Timing whole commands, for the benchmarks."""
+"""What the other scripts share: timing whole commands, and printing a Markdown table."""
 
 import os
 import subprocess

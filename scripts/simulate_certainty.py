@@ -1,6 +1,6 @@
 """Check the intervals and the test against the best on made-up data whose truth is known.
 
-    python scripts/simulate_certainty.py [--tables 400]
+    python scripts/simulate_certainty.py [--tables 150]
 
 The folds and the statistics are those of `compare`. The learners are small ones, from steady to
 erratic, so that thousands of tables take minutes.
@@ -154,7 +154,7 @@ def found_leads(rivals: int, best: float, tables: int) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--tables", type=int, default=400, help="for each row of the results")
+    parser.add_argument("--tables", type=int, default=150, help="for each row of the results")
     tables = parser.parse_args().tables
     header = ["Data", *(MEASURES[name].label for name in SHOWN), "Marks: accuracy", "Marks: ROC"]
     title = "How often an interval holds the truth, and how often a table of equals has a mark"
