@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import zipfile
@@ -32,29 +33,18 @@ def test_from_a_wheel_and_from_git(tmp_path):
     assert installed_files(tmp_path / "wheel") == installed_files(ROOT)
 
     site = tmp_path / "site"
-    uv(
-        "pip",
-        "install",
-        "--no-deps",
-        "--python",
-        sys.executable,
-        "--target",
-        site,
-        f"git+{ROOT.as_uri()}",
-    )
+    source = f"git+{ROOT.as_uri()}"
+    uv("pip", "install", "--no-deps", "--python", sys.executable, "--target", site, source)
     env = {**os.environ, "PYTHONPATH": str(site)}
 
-    def python(*args):
+    def run(*command):
         return subprocess.run(
-            [sys.executable, *args],
-            cwd=tmp_path,
-            env=env,
-            capture_output=True,
-            text=True,
-            check=True,
+            command, cwd=tmp_path, env=env, capture_output=True, text=True, check=True
         )
 
-    assert python("-c", "import pycore; print(pycore.__file__)").stdout.startswith(str(site))
-    done = python(site / "bin" / "weka-bridge", "compare", "vote", "--format", "json")
+    imported = run(sys.executable, "-c", "import pycore; print(pycore.__file__)")
+    assert imported.stdout.startswith(str(site))
+    program = shutil.which("weka-bridge", path=site / "bin")  # on Windows it ends in .exe
+    done = run(program, "compare", "vote", "--format", "json")
     assert [row["error"] for row in json.loads(done.stdout)] == [None] * 9
     assert done.stderr.count("Compiling") == 1
