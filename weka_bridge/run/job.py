@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -35,7 +36,7 @@ def run_job(job: Job) -> Outcome:
     """Fit and predict. A learner's failure is a result, not an exception."""
     try:
         job.learner.load()
-        with one_thread("openmp"):
+        with nullcontext() if job.learner.is_weka else one_thread("openmp"):
             return _fit_and_predict(job)
     except Exception as error:
         return Outcome(error=reason(error, is_ours=job.learner.is_ours))

@@ -46,7 +46,8 @@ def imputer_alone(name: str, imputer: Any) -> Learner:
 
 def kept_rows(model: Any, job: Job) -> TreatedRows:
     """What a job of `imputer_alone` hands back."""
-    return TreatedRows(*model.estimator_.training_, model.estimator_.test_)
+    train, target = model.estimator_.training_
+    return TreatedRows(train, target, model.estimator_.test_)
 
 
 def filled_rows(model: Any, job: Job) -> TreatedRows:

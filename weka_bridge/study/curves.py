@@ -96,6 +96,8 @@ def by_gaps_in_row(results: Results) -> Curves | None:
     # Two right and two wrong cases are added, as by Agresti and Coull, lest 100% look certain.
     smoothed = (accuracy * cases + 2) / (cases + 4)
     variances = smoothed * (1 - smoothed) / (cases + 4)
+    if any(condition["where"] == "train" for condition in results.study["conditions"]):
+        variances *= len(results.conditions)  # they all test the same rows, with the same gaps
     means = 100 * np.einsum("gsh,nsh->ng", shares, accuracy)
     margins = 100 * Z_95 * np.sqrt(np.einsum("gsh,nsh->ng", shares**2, variances))
     lasts = [*(firsts[1:] - 1), np.flatnonzero(by_count)[-1]]

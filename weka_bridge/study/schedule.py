@@ -72,10 +72,17 @@ class Schedule:
         while True:
             if self._ready:
                 task = self._ready.popleft()
+                if not task.job.learner.is_weka:
+                    self._load_learners()
                 if not (self._skips_failed and self._failed.issuperset(task.team)):
                     yield task, task.job
             elif not (self._next_turn() if self._held else self._next_batch()):
                 yield None
+
+    def _load_learners(self) -> None:
+        """All before any runs: a first fit imports too, and two threads' imports can deadlock."""
+        for learner in self._study.learners:
+            learner.load()
 
     def _next_turn(self) -> bool:
         def seconds(team: Team) -> float:

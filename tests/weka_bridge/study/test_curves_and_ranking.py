@@ -16,13 +16,13 @@ from weka_bridge.study.ranking import rank
 from weka_bridge.study.results import COLUMNS, Cell, Results
 
 
-def results_of(figures, by_gaps=None, rates=(0,)):
+def results_of(figures, by_gaps=None, rates=(0,), where="both"):
     """`figures` is (data sets, conditions, learners, folds), and stands for every measure."""
     n_sets, _, n_learners, n_folds = figures.shape
     study = {
         "datasets": [{"name": f"d{d}", "features": 5} for d in range(n_sets)],
         "learners": [{"name": f"l{n}"} for n in range(n_learners)],
-        "conditions": [{"mechanism": "mcar", "rate": rate} for rate in rates],
+        "conditions": [{"mechanism": "mcar", "rate": rate, "where": where} for rate in rates],
         "runs": 1,
         "folds": n_folds,
     }
@@ -86,6 +86,15 @@ def test_accuracy_falls_with_the_gaps_if_it_does_within_each_set():
     assert curves.lines["l0"][0] == pytest.approx([0, -5, -10, -15, -20])
     alone = by_gaps_in_row(results_of(np.ones((1, 1, 1, 2)), np.stack([right, rows, rows], 1)))
     assert alone.lines["l0"][0] == pytest.approx([60, 55, 50])
+
+
+def test_conditions_that_blank_only_training_rows_add_no_test_rows():
+    def band(*rates):
+        counts = np.array([[[60, 50, 0, 0, 0, 0], *[[100, 100, 0, 0, 0, 0]] * 2]] * 2, dtype=float)
+        results = results_of(np.ones((2, len(rates), 1, 2)), counts, rates, where="train")
+        return by_gaps_in_row(results).lines["l0"][1]
+
+    assert band(0.1, 0.2, 0.3) == pytest.approx(band(0.1))
 
 
 def test_a_band_is_the_corrected_interval_of_the_folds():
