@@ -20,12 +20,15 @@ from weka_bridge.measures.significance import ALPHA
 # Each row is tested on a model that the others trained, so rows' errors go together a little.
 # This is the variance which that adds on noise, as a share of the variance among the cases: for
 # measures of probabilities, and for those of decisions, which keep 2/pi of a correlation.
+# The rate within one class also moves with how often a model calls that class, and gets the larger.
 SOFT_OVERLAP, OVERLAP = 0.8, 0.5
 MAX_CASES = 5_000  # more are dealt into this many lots, which moves an interval's width by 1%
 DRAWS = 10_000
 
 _OF_MODELS = (*TIMES, "model_size", "rules", "conditions_per_rule", "pct_decided_by_rule")
 _COUNTS = ("correct", "incorrect", "unclassified")
+_AMONG_POSITIVES = ("sensitivity", "first_class_tp_rate", "first_class_recall")
+_AMONG_NEGATIVES = ("specificity", "first_class_fp_rate")
 _UNBOUNDED = ("log_loss", "brier", "mae", "rmse", "rae", "rrse", *_OF_MODELS[:-1])
 
 
@@ -57,9 +60,8 @@ class Estimate:
         pull = t**2 * ((1 + OVERLAP) / self.cases if is_extreme else error**2 / (p * (1 - p)))
         half = np.sqrt(max(pull * p * (1 - p), 0) + pull**2 / 4)
         ends = low + (high - low) * (p + pull / 2 + np.array([-half, half])) / (1 + pull)
-        return min(max(float(ends[0]), low), self.figure), max(
-            min(float(ends[1]), high), self.figure
-        )
+        below, above = ends.clip(low, high).tolist()
+        return min(below, self.figure), max(above, self.figure)
 
     def minus(self, other: "Estimate", alpha: float = ALPHA) -> tuple[float, float, float]:
         """The paired difference from another figure on the same folds, and its interval."""
@@ -152,13 +154,20 @@ def _from_cases(runs: Sequence[Run], measure: Measure) -> Estimate:
         spreads.append(spread)
         totals.append(weights.sum())
 
-    added = SOFT_OVERLAP if name in _UNBOUNDED or name.endswith("_area") else OVERLAP
-    overlap = np.sqrt(added * share_tested(runs[0]) / len(runs)) * np.concatenate(spreads)
+    overlap = np.sqrt(added_variance(name) * share_tested(runs[0]) / len(runs)) * np.concatenate(
+        spreads
+    )
     spread = np.concatenate([np.mean(spreads, axis=0), overlap])
     scale = np.mean(totals) / 100 if measure.name in _COUNTS else 1.0
     low, high = _bounds(name)
     figure = float(np.mean(figures) * scale)
     return Estimate(measure, figure, spread * scale, float(np.mean(counts)), (low, high * scale))
+
+
+def added_variance(name: str) -> float:
+    """The share of a measure's variance that overlapping training rows add."""
+    is_soft = name in _UNBOUNDED + _AMONG_POSITIVES + _AMONG_NEGATIVES or name.endswith("_area")
+    return SOFT_OVERLAP if is_soft else OVERLAP
 
 
 def share_tested(run: Run) -> float:
@@ -171,15 +180,14 @@ def _deciding_rows(predictions: Predictions, name: str) -> Bools:
     """The rows whose number limits what a measure can show."""
     actual, predicted = predictions.actual, predictions.predicted
     c = predictions.positive.code if predictions.positive and "first_" not in name else 0
-    match name:
-        case "sensitivity" | "first_class_tp_rate" | "first_class_recall":
-            return actual == c
-        case "specificity" | "first_class_fp_rate":
-            return actual != c
-        case "ppv" | "first_class_precision":
-            return predicted == c
-        case "npv":
-            return predicted != c
+    if name in _AMONG_POSITIVES:
+        return actual == c
+    if name in _AMONG_NEGATIVES:
+        return actual != c
+    if name in ("ppv", "first_class_precision"):
+        return predicted == c
+    if name == "npv":
+        return predicted != c
     if name.startswith("pct_") or name in (*_UNBOUNDED, "weighted_tp_rate", "weighted_recall"):
         return actual >= 0
     return actual != _commonest(actual)

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from pycore.schema import Bools, Floats, Ints
-from weka_bridge.measures.certainty import OVERLAP, Estimate, share_tested
+from weka_bridge.measures.certainty import Estimate, added_variance, share_tested
 from weka_bridge.measures.measures import MEASURES
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import Run
@@ -57,7 +57,7 @@ class Sweep:
     negatives: Floats
     probabilities: Floats  # (thresholds,): the weighted sum of those given
     n_rows: int
-    overlap: float
+    tested: float  # the share of the rows that a run tests
 
     @classmethod
     def of(cls, runs: Sequence[Run], code: int) -> "Sweep":
@@ -82,8 +82,8 @@ class Sweep:
             return np.reshape(sums, (2, *shape))
 
         sums = np.bincount(places, weights * chances, shape[1]).astype(float)[:-1]
-        n_rows, overlap = len(chances) // len(runs), OVERLAP * share_tested(runs[0])
-        return cls(thresholds, table(is_positive), table(~is_positive), sums, n_rows, overlap)
+        n_rows, tested = len(chances) // len(runs), share_tested(runs[0])
+        return cls(thresholds, table(is_positive), table(~is_positive), sums, n_rows, tested)
 
     @property
     def reached(self) -> Ints:
@@ -102,7 +102,7 @@ class Sweep:
             "ppv": (tp, tp + fp),
             "npv": (tn, tn + fn),
         }[name]
-        return Shares(parts, wholes, self.overlap)
+        return Shares(parts, wholes, added_variance(name) * self.tested)
 
     def calibration(self) -> tuple[Floats, Shares]:
         """For bins of about equal weight, the mean probability and the share that was positive."""
@@ -115,7 +115,7 @@ class Sweep:
         firsts = used[np.unique(np.floor(along / 2 * n_bins), return_index=True)[1]]
         parts, wholes = (np.add.reduceat(x, firsts, axis=2) for x in (positives, everyone))
         means = np.add.reduceat(self.probabilities, firsts) / wholes[0].sum(axis=0)
-        return means, Shares(parts, wholes, self.overlap)
+        return means, Shares(parts, wholes, added_variance("ppv") * self.tested)
 
 
 def _above_below_and_all(weights: Floats) -> tuple[Floats, Floats, Floats]:

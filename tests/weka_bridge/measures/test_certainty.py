@@ -9,7 +9,7 @@ from sklearn import metrics
 
 from weka_bridge.dataset import Positive
 from weka_bridge.measures.areas import ClassCurves
-from weka_bridge.measures.certainty import OVERLAP, estimate, worse_than_best
+from weka_bridge.measures.certainty import OVERLAP, SOFT_OVERLAP, estimate, worse_than_best
 from weka_bridge.measures.evaluation import evaluate_predictions
 from weka_bridge.measures.jackknife import left_out
 from weka_bridge.measures.measures import MEASURES
@@ -126,6 +126,16 @@ def test_for_accuracy_it_is_wilsons_interval_on_fewer_rows(right):
     expected = stats.binomtest(*fewer).proportion_ci(method="wilson")
     found = estimate([run_of(actual, chances)], ACCURACY).interval()
     assert found == pytest.approx(100 * np.array(expected), abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["sensitivity", "specificity", "first_class_recall"])
+def test_one_classs_rate_gets_the_larger_allowance(name):
+    actual = np.arange(720) % 2
+    chances = np.eye(2)[np.where(np.arange(720) < 540, actual, 1 - actual)]
+    fewer = [round(count / (1 + SOFT_OVERLAP)) for count in (270, 360)]
+    expected = stats.binomtest(*fewer).proportion_ci(method="wilson")
+    found = estimate([run_of(actual, chances)], MEASURES[name]).interval()
+    assert found == pytest.approx(tuple(expected), abs=0.001)
 
 
 @pytest.mark.parametrize("name", ["pct_correct", "weighted_roc_area", "log_loss", "sensitivity"])
