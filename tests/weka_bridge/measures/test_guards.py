@@ -8,6 +8,7 @@ import weka_bridge
 from tests.support import ROOT, SHARED, needs_shared
 from weka_bridge.errors import UsageError
 from weka_bridge.measures.guards import guarded
+from weka_bridge.measures.guards.overlap import with_overlap
 
 seeds = pytest.mark.parametrize("seed", range(3))
 
@@ -198,6 +199,15 @@ def test_chance_repeats_in_coarse_or_nearly_empty_rows_are_no_copies(seed):
     empty.iloc[rng.random(600) < 0.4, 1:6] = np.nan
     for frame in (coarse, empty):
         assert frame.duplicated().mean() > 0.2 and deeds(frame) == []
+
+
+@pytest.mark.parametrize("form", [int, float])
+def test_a_test_files_subjects_are_known_however_their_numbers_are_written(form, tmp_path):
+    frame = visits(np.random.default_rng(0), np.full(40, 3))
+    frame[:30].astype({"k": form}).to_csv(tmp_path / "test.csv", index=False)
+    train = check(frame)
+    found = with_overlap(train, weka_bridge.read_like(tmp_path / "test.csv", train)).findings
+    assert "30 of the 30 test rows have a 'k' that was trained on" in found[1].text
 
 
 def test_the_user_has_the_last_word():

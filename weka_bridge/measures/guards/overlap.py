@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from pycore.schema import Floats
+from pycore.matching import loose_key
 from weka_bridge.dataset import Dataset, Finding
+from weka_bridge.files.cells import as_labels
 from weka_bridge.measures.guards.column import Cells
 from weka_bridge.measures.guards.copies import find_repeats
 from weka_bridge.measures.guards.subjects import subject_numbers
@@ -23,7 +24,7 @@ def with_overlap(train: Dataset, test: Dataset) -> Dataset:
     found, of_all = [], f"of the {len(test):,} test rows"
     for name in _subject_columns(train):
         j = train.position(name)
-        if shared := np.isin(_as_written(test, j), _as_written(train, j)).sum():
+        if shared := np.isin(_keys(test, j), _keys(train, j)).sum():
             text = f"{shared:,} {of_all} have a {name!r} that was trained on, so the figures "
             found.append(Finding("subject", name, f"{text}do not hold for new subjects.", False))
     if not train.options.as_is:
@@ -41,8 +42,7 @@ def _subject_columns(train: Dataset) -> list[str]:
     return [x.column for x in train.findings if x.kind == "subject" and x.column and x.acted]
 
 
-def _as_written(data: Dataset, j: int) -> np.ndarray:
-    """The known cells as texts, since two files number their labels differently."""
-    values: Floats = data.values[:, j]
-    values, labels = values[~np.isnan(values)], data.attributes[j].labels
-    return np.array(labels)[values.astype(int)] if labels else np.char.mod("%.15g", values)
+def _keys(data: Dataset, j: int) -> np.ndarray:
+    """The known cells as texts: two files number their labels differently, and 7 may be 7.0."""
+    labels, codes = as_labels(data.attributes[j], data.values[:, j])
+    return np.array(list(map(loose_key, labels)), str)[codes[~np.isnan(codes)].astype(int)]
