@@ -21,8 +21,8 @@ public class Blend extends SeededPythonClassifier implements WeightedInstancesHa
   }
 
   public String globalInfo() {
-    return "Pools mixtures, random trees, a kernel regression and weighted rules, each "
-        + "calibrated on training rows that it did not see. Missing values are not filled "
-        + "first, and count as evidence where they are not random.";
+    return "Pools several kinds of model, such as regressions, trees and mixtures, each "
+        + "calibrated on training rows that it did not see. Each has its own way with missing "
+        + "values, which count as evidence where they are not random.";
   }
 }
