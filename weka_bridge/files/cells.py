@@ -9,14 +9,10 @@ import numpy as np
 from pycore.matching import distinct
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute
-from weka_bridge.files.dates import DEFAULT_PATTERN, EXACT_PATTERN, DateFormat
+from weka_bridge.files.dates import DAY_PATTERN, DEFAULT_PATTERN, EXACT_PATTERN, DateFormat
 
+# These stand for a missing value, unless they are declared labels.
 GAPS = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<null>", "<NA>"}
-
-
-def is_gap(text: str) -> bool:
-    """Whether the text stands for a missing value, unless it is a declared label."""
-    return text in GAPS
 
 
 def number_text(value: float) -> str:
@@ -52,7 +48,7 @@ def date_pattern(values: Floats) -> str:
     """The shortest ISO pattern that loses nothing of these dates."""
     observed = values[~np.isnan(values)]
     if not (observed % 86_400_000).any():
-        return "yyyy-MM-dd"
+        return DAY_PATTERN
     return EXACT_PATTERN if (observed % 1000).any() else DEFAULT_PATTERN
 
 

@@ -12,8 +12,8 @@ from pycore.matching import distinct, match_labels, match_names, match_numbers, 
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError
-from weka_bridge.files.cells import as_labels, is_gap, listing, shorten
-from weka_bridge.files.dates import DateFormat
+from weka_bridge.files.cells import GAPS, as_labels, listing, shorten
+from weka_bridge.files.dates import DAY_PATTERN, DateFormat
 from weka_bridge.reading import ReadOptions
 
 UNKNOWN_LABELS = "labels that the training data lacks count as missing"
@@ -22,7 +22,7 @@ _FEWEST_IDENTIFIERS = 30
 
 
 def without_gaps(data: Dataset, options: ReadOptions) -> Dataset:
-    """With the declared gaps blank, and gone from the labels. A number matches by its value."""
+    """With the declared gaps blank, and gone from the labels. Numbers and dates match by value."""
     if not options.gap:
         return data
     attributes, values = list(data.attributes), data.values.copy(order="K")
@@ -31,6 +31,10 @@ def without_gaps(data: Dataset, options: ReadOptions) -> Dataset:
         codes = [x for x in map(parse_number, texts) if x is not None]
         if attribute.kind == "numeric":
             values[np.isin(values[:, j], codes), j] = np.nan
+        elif attribute.kind == "date":
+            forms = map(DateFormat, (attribute.date_format, DAY_PATTERN))
+            dates = [form.parse(text) for form in forms for text in texts if form.fits(text)]
+            values[np.isin(values[:, j], dates), j] = np.nan
         elif texts and attribute.labels:
             is_real = [not (x in texts or parse_number(x) in codes) for x in attribute.labels]
             values[:, j] = recode(values[:, j], np.where(is_real, np.cumsum(is_real) - 1, np.nan))
@@ -159,8 +163,8 @@ def _as_numbers(data: Dataset, j: int, wanted: Attribute) -> Floats:
     try:
         if wanted.kind == "date":
             parse = DateFormat(wanted.date_format).parse
-            return recode(codes, [np.nan if is_gap(text) else parse(text) for text in labels])
-        return match_numbers(codes, ["nan" if is_gap(x) else x for x in labels], wanted.name)
+            return recode(codes, [np.nan if text in GAPS else parse(text) for text in labels])
+        return match_numbers(codes, ["nan" if x in GAPS else x for x in labels], wanted.name)
     except Refusal as error:
         remedy = (
             f"Correct it in {shorten(wanted.name)}, or if it means no value, name it with --gap."

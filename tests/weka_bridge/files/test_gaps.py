@@ -228,3 +228,11 @@ def test_each_row_that_goes_in_comes_out(file, cli, ending):
         assert len(read(out)) == 11
     filled, *known = rows_of(read(out))
     assert (filled, known) == ([0, 4, 5, None], rows_of(read("in.csv"))[1:])
+
+
+@pytest.mark.parametrize("ending", ["arff", "csv", "xlsx", "parquet"])
+def test_a_date_can_be_a_declared_gap(tmp_path, ending):
+    frame = pd.DataFrame({"day": pd.to_datetime(["1999-09-09", "1970-01-02"]), "c": ["p", "q"]})
+    weka_bridge.write(frame, path := tmp_path / f"t.{ending}")
+    for source in (path, frame):
+        assert rows_of(read(source, gap="1999-09-09")) == [[None, "p"], [86_400_000, "q"]]

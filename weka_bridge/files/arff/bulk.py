@@ -13,14 +13,14 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from pycore.matching import parse_number
+from pycore.matching import parse_number, recode
 from pycore.schema import Floats, Ints
 from weka_bridge.files import limits
 from weka_bridge.files.arff.header import parse_weight
 from weka_bridge.files.arff.tokens import is_value, split
 from weka_bridge.files.arff.values import ValueReader
+from weka_bridge.files.arrow_cells import TEXTS, cells_of
 
-_TOKENS = pa.dictionary(pa.int32(), pa.string())
 _COMMENT_LINE = re.compile(rb"\n%.*")
 _HIDDEN_COMMA = "\0"  # never in the text itself
 _ROW_END = -1  # stands in for a sparse row's closing brace, as an index
@@ -43,24 +43,19 @@ def read_block(block: bytes, readers: Sequence[ValueReader]) -> tuple[Floats, Fl
 
 
 def _dense(block: bytes, readers: Sequence[ValueReader]) -> tuple[Floats, Floats]:
-    types = [pa.float64() if reader.kind == "numeric" else _TOKENS for reader in readers]
+    types = [pa.float64() if reader.kind == "numeric" else TEXTS for reader in readers]
     is_weighted = b"}" in block and b"}\n" in block + b"\n"
     if is_weighted:
         block = (block + b"\n").replace(b"\n", b",{1}\n").replace(b"},{1}\n", b"}\n")
-    columns = _parse(block, [*types, _TOKENS] if is_weighted else types, ",")
-    # Check all tokens before reading any, since a string attribute remembers what it reads.
-    tokens = {j: _tokens(columns[j]) for j, kind in enumerate(types) if kind is _TOKENS}
-    values = np.empty((len(columns[0]), len(readers)), order="F")
+    values, texts = _parse(block, [*types, TEXTS] if is_weighted else types, ",")
     weights = np.ones(len(values))
     if is_weighted:
-        distinct = [parse_weight(split(text)) for text in columns[-1].dictionary.to_pylist()]
-        weights = np.array(distinct)[_codes(columns[-1])]
-    for j, reader in enumerate(readers):
-        if j in tokens:
-            np.take(reader.read_all(tokens[j]), _codes(columns[j]), out=values[:, j], mode="clip")
-        else:
-            values[:, j] = columns[j].to_numpy(zero_copy_only=False)
-    return values, weights
+        weights = recode(values[:, -1], [parse_weight(split(x)) for x in texts.pop(len(readers))])
+    # Check all tokens before reading any, since a string attribute remembers what it reads.
+    tokens = {j: _tokens(column) for j, column in texts.items()}
+    for j, distinct in tokens.items():
+        values[:, j] = recode(values[:, j], [readers[j][token] for token in distinct])
+    return values[:, : len(readers)], weights
 
 
 def _sparse(block: bytes, readers: Sequence[ValueReader]) -> tuple[Floats, Floats]:
@@ -71,15 +66,17 @@ def _sparse(block: bytes, readers: Sequence[ValueReader]) -> tuple[Floats, Float
         raise ValueError
     pairs = block.replace(b"{", b"").replace(b"}", b"\n%d 0" % _ROW_END)
     pairs = pairs.replace(b", ", b",").replace(b",", b"\n")
-    index_column, token_column = _parse(pairs, [pa.int64(), _TOKENS], " ")
-    indices, tokens = index_column.fill_null(_ROW_END).to_numpy(), _tokens(token_column)
+    cells, texts = _parse(pairs, [pa.int64(), TEXTS], " ")
+    if not (cells[:, 0] < len(readers)).all():
+        raise ValueError
+    indices, codes = cells.astype(np.intp).T
     is_pair = indices >= 0
     rows, indices = np.cumsum(~is_pair)[is_pair], indices[is_pair]
     is_ordered = (np.diff(rows * len(readers) + indices) > 0).all()
-    if (~is_pair).sum() != n_rows or not is_ordered or (indices >= len(readers)).any():
+    if (~is_pair).sum() != n_rows or not is_ordered:
         raise ValueError
     values = np.zeros((n_rows, len(readers)), order="F")
-    values[rows, indices] = _sparse_cells(indices, _codes(token_column)[is_pair], tokens, readers)
+    values[rows, indices] = _sparse_cells(indices, codes[is_pair], _tokens(texts[1]), readers)
     return values, np.ones(n_rows)
 
 
@@ -94,7 +91,7 @@ def _sparse_cells(
         _plain_number(tokens[k]) if is_numeric[j] else readers[j][tokens[k]]
         for j, k in (divmod(pair, len(tokens)) for pair in pairs.dictionary.to_pylist())
     ]
-    return np.array(cells, dtype=np.float64)[_codes(pairs)]
+    return np.array(cells, dtype=np.float64)[pairs.indices.to_numpy()]
 
 
 def _plain_number(token: str) -> float:
@@ -104,7 +101,9 @@ def _plain_number(token: str) -> float:
     return number
 
 
-def _parse(block: bytes, types: list[pa.DataType], delimiter: str) -> list[pa.Array]:
+def _parse(
+    block: bytes, types: list[pa.DataType], delimiter: str
+) -> tuple[Floats, dict[int, list[str]]]:
     if block.startswith(codecs.BOM_UTF8):  # Arrow would drop it from the first value
         raise ValueError
     names = list(map(str, range(len(types))))
@@ -116,20 +115,14 @@ def _parse(block: bytes, types: list[pa.DataType], delimiter: str) -> list[pa.Ar
             column_types=dict(zip(names, types, strict=True)), null_values=["?", " ?", " ? "]
         ),
     )
-    return [column.combine_chunks() for column in table.columns]
+    return cells_of(table)
 
 
-def _tokens(column: pa.DictionaryArray) -> list[str]:
-    tokens = [
-        text.strip(" \t").replace(_HIDDEN_COMMA, ",") for text in column.dictionary.to_pylist()
-    ]
+def _tokens(texts: list[str]) -> list[str]:
+    tokens = [text.strip(" \t").replace(_HIDDEN_COMMA, ",") for text in texts]
     if not all(map(is_value, tokens)):
         raise ValueError
     return tokens
-
-
-def _codes(column: pa.DictionaryArray) -> Ints:
-    return column.indices.to_numpy()
 
 
 def _hide_quoted_commas(block: bytes) -> bytes:

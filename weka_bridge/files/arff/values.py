@@ -5,14 +5,11 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import cached_property
 
-import numpy as np
-
 from pycore.errors import Refusal
 from pycore.matching import Labels, parse_number
-from pycore.schema import Floats
 from weka_bridge.dataset import Attribute
 from weka_bridge.files.arff.tokens import unquote
-from weka_bridge.files.cells import argument, is_gap, listing, shorten
+from weka_bridge.files.cells import GAPS, argument, listing, shorten
 from weka_bridge.files.dates import DateFormat
 
 _REMEMBERED_NUMBERS = 16  # enough for a column of counts, and little for a very wide file
@@ -36,9 +33,6 @@ class ValueReader(dict[str, float]):
             value = self._meaning(token)
         self[token] = value
         return value
-
-    def read_all(self, tokens: list[str]) -> Floats:
-        return np.fromiter(map(self.__getitem__, tokens), np.float64, len(tokens))
 
     @property
     def attribute(self) -> Attribute:
@@ -73,7 +67,7 @@ class ValueReader(dict[str, float]):
         number = parse_number(text)
         if number is not None:
             return number
-        if is_gap(text):
+        if text in GAPS:
             return self._gap(text)
         if text[-1] in "dDfF" and (number := parse_number(text[:-1])) is not None:
             return number  # Java's 1.5d and 1.5f
@@ -84,7 +78,7 @@ class ValueReader(dict[str, float]):
 
     def _label(self, text: str) -> float:
         name, labels = self._attribute.name, self._attribute.labels
-        if text not in self._labels.exact and is_gap(text):
+        if text not in self._labels.exact and text in GAPS:
             return self._gap(text)
         position = self._labels.find(text)
         if position is None:
@@ -98,7 +92,7 @@ class ValueReader(dict[str, float]):
         return position
 
     def _date(self, text: str) -> float:
-        if is_gap(text):
+        if text in GAPS:
             return self._gap(text)
         value, rest = self._dates.parse_start(text)
         if rest:

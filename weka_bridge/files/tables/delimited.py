@@ -16,6 +16,7 @@ from pyarrow import csv as arrow_csv
 from pycore.matching import parse_number
 from weka_bridge.errors import InputError
 from weka_bridge.files import limits, text_file
+from weka_bridge.files.arrow_cells import TEXTS, cells_of
 from weka_bridge.files.cells import GAPS
 from weka_bridge.files.tables import grid, numbers
 from weka_bridge.files.tables.text_column import QUOTED_NA
@@ -26,7 +27,6 @@ _SAMPLE_BYTES, _SAMPLE_LINES = 1 << 16, 40
 _ARFF = re.compile(rb"^@relation ", re.I | re.M)
 _WEKAS_ESCAPES = re.compile(rb"""\\['"%\\]""")
 _END = "\ufffe"  # a last line of our own, which an unclosed quote would swallow
-_TEXTS = pa.dictionary(pa.int32(), pa.string())
 
 
 @dataclass
@@ -191,30 +191,18 @@ def _regular(
                 ),
                 arrow_csv.ParseOptions(delimiter=separator, quote_char=has_quotes and '"'),
                 arrow_csv.ConvertOptions(
-                    column_types={name: numeric.get(j, _TEXTS) for j, name in enumerate(names)},
+                    column_types={name: numeric.get(j, TEXTS) for j, name in enumerate(names)},
                     null_values=list(gaps),
                     check_utf8=False,
                 ),
             )
             if len(table) != n_lines:
                 return None
-            body = _body(table, top.first_line)
-            if not (numeric and any((abs(body.values[:, j]) >= 1e15).any() for j in whole)):
-                return body
+            values, found = cells_of(table)
+            if not (numeric and any((abs(values[:, j]) >= 1e15).any() for j in whole)):
+                texts = [found.get(j) and [*map(str.strip, found[j])] for j in range(len(names))]
+                return grid.Body(values, texts, top.first_line + np.arange(n_lines))
     return None
-
-
-def _body(table: pa.Table, first_line: int) -> grid.Body:
-    columns = [column.combine_chunks() for column in table.columns]
-    texts = [
-        list(map(str.strip, x.dictionary.to_pylist())) if x.type == _TEXTS else None
-        for x in columns
-    ]
-    cells = pa.record_batch(
-        [x.indices if x.type == _TEXTS else x for x in columns], table.column_names
-    )
-    values = cells.to_tensor(null_to_nan=True, row_major=False).to_numpy()
-    return grid.Body(values, texts, first_line + np.arange(len(values)))
 
 
 def _has_leading_zeros(text: bytes, separator: str) -> bool:

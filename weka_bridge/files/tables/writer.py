@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from weka_bridge.dataset import Dataset
-from weka_bridge.files.cells import date_pattern, is_gap, listing
+from weka_bridge.files.cells import GAPS, date_pattern, listing
 from weka_bridge.files.lines import row_texts
 
 _NEEDS_QUOTES = re.compile(r"""[,;|\t\r\n"]|^['\s]|\s$|^NA$""")
@@ -28,7 +28,7 @@ def pieces(data: Dataset, separator: str, gap: str = "") -> Iterator[str]:
 def losses(data: Dataset) -> list[str]:
     """A note on labels that only ARFF can tell from gaps or from their trimmed selves."""
     labels = {label: None for attribute in data.attributes for label in attribute.labels}
-    odd = [label for label in labels if (is_gap(label) and label != "NA") or label != label.strip()]
+    odd = [label for label in labels if (label in GAPS and label != "NA") or label != label.strip()]
     note = f"The labels {listing(odd)} are kept, but need --not-gap or ARFF to be read back."
     return [note] if odd else []
 
