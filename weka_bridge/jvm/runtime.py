@@ -141,7 +141,8 @@ def _start_jvm() -> None:
     import jpype
 
     if not jpype.isJVMStarted():
-        version_in(class_path()[0])
+        if "jar" in settings():  # from the environment, and so not checked yet
+            version_in(class_path()[0])
         users_locale = locale.setlocale(locale.LC_ALL)
         jpype.startJVM(
             *_WEKA_FLAGS,

@@ -10,6 +10,7 @@ import numpy as np
 
 from pycore.schema import Column, Floats, Ints, Table, Target
 from weka_bridge.dataset import Attribute
+from weka_bridge.files.dates import DEFAULT_PATTERN
 from weka_bridge.jvm.calls import as_interface
 from weka_bridge.jvm.runtime import java_class
 
@@ -106,7 +107,7 @@ def _java_attribute(attribute: Attribute) -> Any:
         labels = java_class("java.lang.String")[:](list(attribute.labels))
         made = new(attribute.name, java_class("java.util.Arrays").asList(labels))
     elif attribute.kind == "date":
-        made = new(attribute.name, attribute.date_format or "yyyy-MM-dd'T'HH:mm:ss")
+        made = new(attribute.name, attribute.date_format or DEFAULT_PATTERN)
     else:
         made = new(attribute.name, attribute.kind == "string")
     if attribute.weight != 1:

@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 from scipy.special import chdtrc
 
 from pycore.schema import Bools, Floats, Ints
 from weka_bridge.dataset import Finding
 from weka_bridge.shown import Shown
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 MIN_EXPECTED = 5  # below it, the chi-squared distribution is no guide
 SHUFFLES = 19_999
@@ -30,8 +33,8 @@ class Description(Shown):
     class_name: str
     class_counts: dict[str, int] | None
     n_patterns: int
-    columns: pd.DataFrame
-    patterns: pd.DataFrame
+    columns: "pd.DataFrame"
+    patterns: "pd.DataFrame"
     findings: tuple[Finding, ...] = ()  # of the guards, with their doubts
     hints: tuple[str, ...] = ()  # values that may be gaps in disguise
 

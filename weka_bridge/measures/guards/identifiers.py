@@ -1,7 +1,9 @@
 """Columns that number the rows, or that give the class away."""
 
+import math
+
 import numpy as np
-from scipy import special
+import scipy
 
 from pycore.schema import Floats, Ints
 from weka_bridge.measures.guards.column import Cells
@@ -23,13 +25,11 @@ def is_identifier(cells: Cells, classes: Ints) -> bool:
     """Labels that hardly repeat, or whole numbers that were dealt out and not measured."""
     if not is_nearly_distinct(cells):
         return False
-    if cells.is_text:
-        return True
-    if suggests_identifier(cells.name):
+    if cells.is_text or suggests_identifier(cells.name):
         return True
     values, classes = cells.values[cells.known], classes[cells.known]
     # Measurements that lie this close together would coincide more often.
-    chance = special.pdtr(len(values) - len(cells.distinct), _expected_ties(cells.distinct))
+    chance = scipy.special.pdtr(len(values) - len(cells.distinct), _expected_ties(cells.distinct))
     counts_up = chance < 0.05 and np.median(np.diff(cells.distinct)) == 1
     if suggests_amount(cells.name):
         return bool(counts_up and is_in_order(values))
@@ -87,7 +87,7 @@ def copies_class(cells: Cells, classes: Ints, n_columns: int) -> bool:
         return False
     sizes = np.bincount(codes, minlength=len(sizes))
     word, sizes = word[sizes > 0], sizes[sizes > 0]
-    log_orders = special.gammaln(sizes.sum() + 1) - special.gammaln(sizes + 1).sum()
+    log_orders = math.lgamma(sizes.sum() + 1) - sum(map(math.lgamma, sizes + 1))
     return len(np.unique(word)) == len(word) and log_orders > np.log(200 * n_columns)
 
 
