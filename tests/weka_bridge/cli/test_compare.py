@@ -210,6 +210,8 @@ def test_learners_says_what_each_does_with_gaps(cli):
         (["rules", "ila4", "-t", "labor"], "jpype"),
         (["cluster", "iris", "-N", "3"], "jpype"),
         (["compare", "weather", "-l", "j48"], "pandas sklearn numba"),
+        (["evaluate", "j48", "-t", "weather"], "pandas sklearn numba"),
+        (["describe", "labor"], "pandas sklearn numba jpype"),
     ],
 )
 def test_nothing_heavy_is_imported_unasked(args, unwanted):
