@@ -14,7 +14,7 @@ from pycore.mixture.fills import Filler
 from pycore.mixture.gaussian import normalise
 from pycore.mixture.options import MAX_DONORS, SHARED_RULES, draw_seed
 from pycore.mixture.rows import Rows, Scaling, listed
-from pycore.mixture.search import QuickSearch, Search, is_large
+from pycore.mixture.search import Search, is_large, search_for
 from pycore.mixture.starts import PASSES
 from pycore.mixture.text import mixture_table
 from pycore.options import COUNT, OptionRules, one_of, or_none
@@ -49,7 +49,7 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         Keep each variance at or above that of the observed cells, which fills would shrink.
     max_donors : int or None
         The most rows that a feature's fills are drawn from. None uses all, in quadratic time,
-        and takes no other shortcut on large data either.
+        and takes none of the shortcuts for over 200 rows either.
     random_state : int or None
         Seeds the starts and the sample of donors.
 
@@ -108,8 +108,11 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
             warnings.warn(COLLAPSE_NOTE, ConvergenceWarning, stacklevel=2)
         return self
 
-    def fit_table(self, table: Table, weights: Floats) -> Self:
-        """`fit` for data that is already encoded. It warns through `notes` only."""
+    def fit_table(self, table: Table, weights: Floats, *, only_fills: bool = False) -> Self:
+        """`fit` for data that is already encoded. It warns through `notes` only.
+
+        With `only_fills`, the clusters of all but small data stay rough.
+        """
         if len(table) and not weights.any():
             raise Refusal("No row has a weight above zero.")
         training = table.take(weights > 0)
@@ -123,17 +126,17 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
             )
         seed = draw_seed(self.random_state)
         self.filler_ = self._learn_filler(rows, np.random.default_rng([seed, 0]))
-        self.mixture_, _, self.n_iter_, self.converged_ = self._search(rows, seed)
+        kind = Search if self.max_donors is None else search_for(rows, only_fills)
+        self.mixture_, _, self.n_iter_, self.converged_ = self._search(kind, rows, seed)
         self.n_components_ = len(self.mixture_.weights)
         self.collapsed_ = em.is_collapsed(self.mixture_, rows)
         self.labels_ = self.distribution(table).argmax(axis=1)
         self.filler_ = self.filler_.settled(self.labels_[weights > 0])
         return self
 
-    def _search(self, rows: Rows, seed: int) -> em.Fit:
+    def _search(self, kind: type[Search], rows: Rows, seed: int) -> em.Fit:
         seen = rows.with_numbers(self.filler_.before(rows.numbers))
         settings = em.Settings(self.tol, self.max_iter, self.repair_variance)
-        kind = QuickSearch if self._is_quick(rows) else Search
         search = kind(rows, seen, self.filler_, settings, self.n_init, self.init, seed)
         if self.n_components:
             fit = search.best_start(self.n_components)
@@ -159,20 +162,25 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         rows = self._rows(table)
         return normalise(self.mixture_.log_joint(rows))[1] - self.scaling_.log_stretch(rows)
 
-    def fill(self, table: Table) -> Floats:
+    def fill(self, table: Table, least_share: float = 1.0) -> Floats:
         """The values of rows in the training columns, with gaps filled from each row's cluster.
 
+        Other clusters count too, by their probability, if that is `least_share` of the best one's.
         Columns that did not vary in training stay as they are.
         """
         rows, scaling, mixture = self._rows(table), self.scaling_, self.mixture_
-        clusters = mixture.log_joint(rows).argmax(axis=0)
+        logs = mixture.log_joint(rows)
+        shares = np.exp(logs - logs.max(axis=0))
+        shares *= (shares > least_share) | (logs.argmax(axis=0) == np.arange(len(logs))[:, None])
+        shares /= shares.sum(axis=0)
         fills = table.values.copy()
-        fills[:, scaling.numeric] = scaling.unscale(self.filler_.after(rows, mixture, clusters))
-        shares = rows.nominal.split(mixture.label_probabilities)
-        for j, probabilities in zip(scaling.nominal, shares, strict=True):
+        fills[:, scaling.numeric] = scaling.unscale(self.filler_.after(rows, mixture, shares))
+        by_column = rows.nominal.split(mixture.label_probabilities)
+        for j, probabilities in zip(scaling.nominal, by_column, strict=True):
             probabilities = probabilities.copy()
             probabilities[:, self.unseen_labels_.get(j, np.empty(0)).astype(np.intp)] = 0
-            fills[:, j] = probabilities.argmax(axis=1)[clusters]
+            gaps = np.isnan(fills[:, j])
+            fills[gaps, j] = _likeliest(probabilities, shares[:, gaps])
         return np.where(np.isnan(table.values), fills, table.values)
 
     def predict_proba(self, X: Any) -> Floats:
@@ -234,3 +242,9 @@ class MixtureClusterer(ClusterMixin, TableEstimator):
         if unused := [c.name for j, c in enumerate(self.columns_) if j not in used]:
             notes.append(f"Left out, as they never take two values: {listed(unused)}.")
         return notes + self.scaling_.notes(self.columns_)
+
+
+def _likeliest(probabilities: Floats, shares: Floats) -> Ints:
+    """Each row's label, among those that are some cluster's mode, which bounds the memory."""
+    modes = np.unique(probabilities.argmax(axis=1))
+    return modes[(shares.T @ probabilities[:, modes]).argmax(axis=1)]

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from pycore.schema import Floats, Ints
 
 DENSE_CELLS = 50_000  # below this, a sparse product costs more to set up than it saves
+DENSE_LEVELS = 5  # nor does it pay with so few labels a column
 
 
 class NominalRows:
@@ -18,22 +19,20 @@ class NominalRows:
     def __init__(self, codes: Floats, levels: Ints) -> None:
         self.levels = levels
         self.offsets = np.cumsum(levels) - levels
-        self.observed = ~np.isnan(codes)
-        rows, features = np.nonzero(self.observed)
+        rows, features = np.nonzero(~np.isnan(codes))
         labels = codes[rows, features].astype(np.intp) + self.offsets[features]
-        shape = (len(codes), int(levels.sum()))
-        if shape[0] * shape[1] <= DENSE_CELLS:
+        shape = (int(levels.sum()), len(codes))
+        if shape[0] * shape[1] <= max(DENSE_CELLS, DENSE_LEVELS * codes.size):
             self.indicators = np.zeros(shape)
-            self.indicators[rows, labels] = 1
+            self.indicators[labels, rows] = 1
         else:
-            self.indicators = csr_array((np.ones(len(rows)), (rows, labels)), shape=shape)
-        self._by_label = self.indicators.T
+            self.indicators = csr_array((np.ones(len(rows)), (labels, rows)), shape=shape)
         self._sizes = levels[levels > 0]
         self._starts = self.offsets[levels > 0]
 
     def counts(self, memberships: Floats) -> Floats:
         """Each component's total membership of each label: (components, labels)."""
-        return (self._by_label @ memberships.T).T
+        return (self.indicators @ memberships.T).T
 
     def probabilities(self, memberships: Floats, smoothing: Floats | float = 1.0) -> Floats:
         """Label frequencies of shape (components, labels), after `smoothing` is added to counts."""
@@ -47,7 +46,7 @@ class NominalRows:
 
     def total(self, terms: Floats) -> Floats:
         """The sum of `terms` (components, labels) over each row's labels: (components, rows)."""
-        return np.ascontiguousarray((self.indicators @ terms.T).T)
+        return np.ascontiguousarray(terms @ self.indicators)
 
     def split(self, probabilities: Floats) -> list[Floats]:
         """The flat vectors as one (components, levels) array per feature."""

@@ -38,9 +38,12 @@ class _ClassFit(NamedTuple):
 
     def without(self, left_out: Iterable[Bools]) -> list[em.Mixture]:
         """For each set of rows, the mixture after one M step on the others."""
-        memberships = normalise(self.mixture.log_joint(self.rows))[0] * self.rows.weights
+        conditioned = self.mixture.conditioned(self.rows)
+        memberships = normalise(self.mixture.log_joint(self.rows, conditioned))[0]
+        memberships *= self.rows.weights
+        completed = conditioned and self.complete(conditioned, memberships)
         steps = (
-            em.maximise(self.rows, self.mixture, memberships * ~out, self.complete, self.settings)
+            em.maximise(self.rows, self.mixture, memberships * ~out, completed, self.settings)
             for out in left_out
         )
         return [

@@ -1,12 +1,12 @@
 """The one EM driver. The methods differ only in the `Completion` that they hand it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from pycore.mixture.gaussian import normalise, weighted_moments
+from pycore.mixture.gaussian import Conditioned, normalise, weighted_moments
 from pycore.mixture.rows import Rows
 from pycore.schema import Floats
 
@@ -26,19 +26,25 @@ class Mixture(NamedTuple):
     covariances: Floats  # (components, features, features)
     label_probabilities: Floats  # (components, labels)
 
-    def log_joint(self, rows: Rows) -> Floats:
+    def conditioned(self, rows: Rows) -> Conditioned | None:
+        """What the components expect of the numeric gaps; None if there are only labels."""
+        return Conditioned(rows.numeric, self.means, self.covariances) if rows.width else None
+
+    def log_joint(self, rows: Rows, conditioned: Conditioned | None = None) -> Floats:
         """log(weight * density of the observed cells), of shape (components, rows)."""
         terms = np.log(self.weights)[:, None]
         if self.label_probabilities.size:
             terms = terms + rows.nominal.log_probability(self.label_probabilities)
             if not rows.width:
                 return terms
-        return terms + rows.numeric.log_density(self.means, self.covariances)
+        if conditioned is None:
+            return terms + rows.numeric.log_density(self.means, self.covariances)
+        return terms + conditioned.log_density()
 
 
-# From the mixture and the weighted memberships (components, rows) to the rows without gaps, shared
-# or one copy per component, and any scatter that those copies lack.
-Completion = Callable[[Mixture, Floats], tuple[Floats, Floats | float]]
+# The rows without gaps, shared or one copy per component, and any scatter that those copies lack.
+Completed = tuple[Floats, Floats | float]
+Completion = Callable[[Conditioned, Floats], Completed]  # from the E step and its memberships
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +54,9 @@ class Settings:
     repair_variance: bool = False
     prior: Floats | None = None  # a covariance to shrink towards, worth one row per feature
     lag: int = LAG  # `tolerance` is for LAG iterations, and is scaled to this many
+
+    def at_most(self, n_iter: int) -> "Settings":
+        return replace(self, max_iter=min(self.max_iter, n_iter))
 
 
 class Fit(NamedTuple):
@@ -62,30 +71,21 @@ def run_em(rows: Rows, start: Mixture, complete: Completion, settings: Settings)
     mixture, lag = start, settings.lag
     history: list[float] = []
     while True:
-        memberships, log_likelihoods = normalise(mixture.log_joint(rows))
+        conditioned = mixture.conditioned(rows)
+        memberships, log_likelihoods = normalise(mixture.log_joint(rows, conditioned))
         history.append(float(log_likelihoods @ rows.weights))
         n_iter = len(history) - 1
         change = abs(history[-1] - history[-1 - lag]) if n_iter >= lag else np.nan
         converged = change <= settings.tolerance * (lag / LAG)
         if converged or n_iter >= settings.max_iter:
             return Fit(mixture, history[-1], n_iter, converged)
-        mixture = maximise(rows, mixture, memberships * rows.weights, complete, settings)
-
-
-def kept(complete: Completion) -> Completion:
-    """The same completion, made on the first call and then kept."""
-    made: list[tuple[Floats, Floats | float]] = []
-
-    def recall(mixture: Mixture, memberships: Floats) -> tuple[Floats, Floats | float]:
-        if not made:
-            made.append(complete(mixture, memberships))
-        return made[0]
-
-    return recall
+        memberships *= rows.weights
+        completed = conditioned and complete(conditioned, memberships)
+        mixture = maximise(rows, mixture, memberships, completed, settings)
 
 
 def maximise(
-    rows: Rows, old: Mixture, memberships: Floats, complete: Completion, settings: Settings
+    rows: Rows, old: Mixture, memberships: Floats, completed: Completed | None, settings: Settings
 ) -> Mixture:
     """The M step."""
     sizes = memberships.sum(axis=1)
@@ -93,8 +93,8 @@ def maximise(
     _, means, covariances, label_probabilities = old
     if label_probabilities.size:
         label_probabilities = rows.nominal.probabilities(memberships)
-    if rows.width:
-        copies, lost_scatter = complete(old, memberships)
+    if completed is not None:
+        copies, lost_scatter = completed
         means, scatter = weighted_moments(copies, memberships)
         counts = np.maximum(sizes, EMPTY)[:, None, None]
         covariances = (scatter + lost_scatter) / counts
@@ -116,7 +116,7 @@ def maximise(
 def observed_variances(rows: Rows, means: Floats, memberships: Floats) -> Floats:
     """Each component's mean squared deviation over observed cells: (components, features)."""
     squares = np.where(rows.numeric.gaps, 0, rows.numbers - means[:, None, :]) ** 2
-    totals = np.maximum(memberships @ ~rows.numeric.gaps, np.finfo(float).tiny)
+    totals = np.maximum(memberships @ rows.numeric.observed, np.finfo(float).tiny)
     return (memberships[:, None, :] @ squares)[:, 0] / totals
 
 

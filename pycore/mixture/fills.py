@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from pycore.mixture.em import Completion, Mixture, kept
+from pycore.mixture.em import Completed, Completion, Mixture
+from pycore.mixture.gaussian import Conditioned, NumericRows
 from pycore.mixture.regression import Donors, KernelChain, choose_widths
 from pycore.mixture.rows import Rows
 from pycore.schema import Floats, Ints
 
 CACHE_BYTES = 100_000_000
 BLOCK_CELLS = 1_000_000
+NEGLIGIBLE = 1e-6  # a row's membership of a component
 
 
 class Filler:
@@ -24,9 +26,9 @@ class Filler:
 
     def during(self, rows: Rows) -> Completion:
         """How each M step completes the training rows."""
-        return lambda mixture, memberships: (rows.numbers, 0.0)
+        return lambda conditioned, memberships: (rows.numbers, 0.0)
 
-    def scouting(self, rows: Rows) -> Completion:
+    def stand_in(self, rows: Rows) -> Completion:
         """`during`, or a quicker stand-in for it, for the fits that only compare starts."""
         return self.during(rows)
 
@@ -38,13 +40,23 @@ class Filler:
         """What to keep once the training rows' clusters are known."""
         return self
 
-    def after(self, rows: Rows, mixture: Mixture, clusters: Ints) -> Floats:
-        """The rows' final numbers: any gap that is left gets its cluster's conditional mean."""
-        if not rows.numeric.gaps.any():
-            return rows.numbers.copy()
-        unweighted = np.zeros((len(mixture.weights), len(rows)))
-        copies, _ = rows.numeric.conditional_moments(mixture.means, mixture.covariances, unweighted)
-        return copies[clusters, np.arange(len(rows))]
+    def after(self, rows: Rows, mixture: Mixture, shares: Floats) -> Floats:
+        """The rows' final numbers: the mean of each cluster's, by `shares` (components, rows)."""
+        if not rows.numeric.has_gaps:
+            return rows.numbers
+        filled = np.zeros(rows.numbers.shape)
+        for c in np.flatnonzero(shares.any(axis=1)):
+            own = np.flatnonzero(shares[c])
+            numeric = NumericRows(rows.numbers[own])
+            expected = Conditioned(
+                numeric, mixture.means[[c]], mixture.covariances[[c]]
+            ).completed()
+            filled[own] += shares[c, own, None] * self._in_cluster(c, numeric.values, expected[0])
+        return filled
+
+    def _in_cluster(self, cluster: int, numbers: Floats, expected: Floats) -> Floats:
+        """The numbers as one cluster fills them. `expected` has its conditional means."""
+        return expected
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +64,9 @@ class ConditionalFill(Filler):
     """MEM: each component's conditional means, and the covariance that they leave out."""
 
     def during(self, rows: Rows) -> Completion:
-        return lambda mixture, memberships: rows.numeric.conditional_moments(
-            mixture.means, mixture.covariances, memberships
+        return lambda conditioned, memberships: (
+            conditioned.completed(),
+            conditioned.gap_scatter(memberships),
         )
 
 
@@ -117,7 +130,7 @@ class LocalFill(Filler):
         return cls(donors, choose_widths(donors, is_quick))
 
     def during(self, rows: Rows) -> Completion:
-        if not rows.numeric.gaps.any():
+        if not rows.numeric.has_gaps:
             return super().during(rows)
         donors = self.donors
         chain = KernelChain(donors, self.widths, donors.arrange(rows.numbers), donors.rows)
@@ -129,7 +142,7 @@ class LocalFill(Filler):
         def fills(members: bytes) -> Floats:
             return donors.restore(chain.fill(np.frombuffer(members, dtype=bool))).T.take(gaps)
 
-        def complete(mixture: Mixture, memberships: Floats) -> tuple[Floats, float]:
+        def complete(conditioned: Conditioned, memberships: Floats) -> Completed:
             clusters = memberships.take(donors.rows, axis=1).argmax(axis=0)
             copies = by_feature[None].repeat(len(memberships), axis=0)
             for c, copy in enumerate(copies):
@@ -138,23 +151,33 @@ class LocalFill(Filler):
 
         return complete
 
-    def scouting(self, rows: Rows) -> Completion:
-        return (ConditionalFill() if rows.numeric.gaps.any() else self).during(rows)
+    def stand_in(self, rows: Rows) -> Completion:
+        return (ConditionalFill() if rows.numeric.has_gaps else self).during(rows)
 
     def finishing(self, rows: Rows) -> Completion:
-        return kept(self.during(rows))
+        """Fills that are made once. A row far from a component gets its conditional means."""
+        if not rows.numeric.has_gaps:
+            return self.during(rows)
+        donors, made = self.donors, list[Floats]()
+        chain = KernelChain(donors, self.widths, donors.arrange(rows.numbers), donors.rows)
+
+        def complete(conditioned: Conditioned, memberships: Floats) -> Completed:
+            if not made:
+                made.append(conditioned.completed())
+                clusters = memberships.take(donors.rows, axis=1).argmax(axis=0)
+                for c, near in enumerate(memberships > NEGLIGIBLE * rows.weights):
+                    made[0][c, near] = donors.restore(chain.fill(clusters == c, near))[near]
+            return made[0], 0.0
+
+        return complete
 
     def settled(self, clusters: Ints) -> "LocalFill":
         return LocalFill(self.donors, self.widths, clusters[self.donors.rows])
 
-    def after(self, rows: Rows, mixture: Mixture, clusters: Ints) -> Floats:
-        filled = super().after(rows, mixture, clusters)  # for features complete in training
-        for c in np.unique(clusters):
-            own = clusters == c
-            chain = _chain_for_new(self.donors, self.widths, rows.numbers[own], filled[own])
-            completed = chain.fill(self.clusters == c)
-            filled[own] = self.donors.restore(completed[:, : own.sum()])
-        return filled
+    def _in_cluster(self, cluster: int, numbers: Floats, expected: Floats) -> Floats:
+        chain = _chain_for_new(self.donors, self.widths, numbers, expected)
+        filled = chain.fill(self.clusters == cluster, np.arange(chain.n_rows) < len(numbers))
+        return self.donors.restore(filled[:, : len(numbers)])
 
 
 def _chain_for_new(donors: Donors, widths: Floats, numbers: Floats, filled: Floats) -> KernelChain:

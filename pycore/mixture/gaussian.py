@@ -4,78 +4,94 @@ Components come first in every array: memberships are (components, rows), alread
 by any row weights.
 """
 
+from functools import cached_property
+
 import numpy as np
 
 from pycore.errors import Refusal
-from pycore.schema import Floats
+from pycore.schema import Bools, Floats, Ints
 
 LOG_2PI = float(np.log(2 * np.pi))
-BLOCK_CELLS = 32_768  # summed at a time, so that they stay in the processor's cache
+BLOCK_CELLS = 65_536  # worked on at a time, so that they stay in the processor's cache
 
 
 class NumericRows:
     """Numbers of shape (rows, features) with NaN for gaps, grouped once by missing pattern."""
 
     def __init__(self, values: Floats) -> None:
-        self.values = np.array(values, dtype=np.float64, order="C")
+        self.values = np.array(values, dtype=np.float64, order="F")
         self.gaps = np.isnan(self.values)
-        self.n_observed = self.values.shape[1] - self.gaps.sum(axis=1)
-        patterns = np.packbits(self.gaps, axis=1)
-        self._order = np.lexsort(patterns.T) if patterns.size else np.arange(len(values))
-        patterns = patterns[self._order]
-        is_first = np.ones(len(values), dtype=bool)
-        is_first[1:] = (patterns[1:] != patterns[:-1]).any(axis=1)
-        self._starts = np.append(np.flatnonzero(is_first), len(values))
+        self.has_gaps = bool(self.gaps.any())
+        self.zero_filled, self.observed = np.where(self.gaps, 0, self.values), 1.0 - self.gaps
+        self.n_observed = self.observed.sum(axis=1)
+
+    @cached_property
+    def groups(self) -> tuple[Bools, Ints, Ints]:
+        """The distinct rows of `gaps`, the rows in their order, and where each group starts."""
+        packed = np.packbits(self.gaps, axis=1)
+        order = np.lexsort((*packed.T, self.n_observed))  # like sizes in a row are quicker
+        packed = packed[order]
+        starts = np.flatnonzero(np.append(True, (packed[1:] != packed[:-1]).any(axis=1)))
+        return np.ascontiguousarray(self.gaps[order[starts]]), order, np.append(starts, len(order))
 
     def log_density(self, means: Floats, covariances: Floats) -> Floats:
         """Each component's log-density of each row's observed cells: (components, rows)."""
-        if not self.values.size:
-            return np.zeros((len(means), len(self.values)))
-        return self._condition(means, covariances, np.empty((0, len(self.values))))[0]
+        step = max(1, BLOCK_CELLS // max(self.values.size, 1))
+        parts = (slice(c, c + step) for c in range(0, len(means), step))
+        return np.vstack([Conditioned(self, means[c], covariances[c]).log_density() for c in parts])
 
     def conditional_moments(
         self, means: Floats, covariances: Floats, memberships: Floats
     ) -> tuple[Floats, Floats]:
-        """What each component expects of the gaps, given the observed cells.
+        """`Conditioned.completed` and `Conditioned.gap_scatter`."""
+        conditioned = Conditioned(self, means, covariances)
+        return conditioned.completed(), conditioned.gap_scatter(memberships)
 
-        Returns the rows completed with conditional means, (components, rows, features), and
-        the gaps' conditional covariances summed by membership, (components, features, features).
-        """
-        if memberships.shape != (len(means), len(self.values)):
-            raise Refusal("Memberships must have shape (components, rows).")
-        return self._condition(means, covariances, np.array(memberships, np.float64, order="C"))[1:]
 
-    def _condition(
-        self, means: Floats, covariances: Floats, memberships: Floats
-    ) -> tuple[Floats, Floats, Floats]:
-        from pycore.mixture._kernels import condition  # nominal data never loads Numba
+class Conditioned:
+    """What each of several Gaussians expects of the rows' gaps, given the observed cells."""
 
-        n_components, (n_rows, width) = len(means), self.values.shape
-        # The kernel trusts these shapes, and they may come from a saved model.
-        if means.shape != (n_components, width) or covariances.shape != (*means.shape, width):
+    def __init__(self, rows: NumericRows, means: Floats, covariances: Floats) -> None:
+        width = rows.values.shape[1]
+        # The kernels trust these shapes, and they may come from a saved model.
+        if means.shape != (len(means), width) or covariances.shape != (*means.shape, width):
             raise Refusal("The mixture's means and covariances do not match the columns.")
+        self.rows, self.means = rows, means[:, :, None]
         factors = np.linalg.cholesky(np.asarray(covariances, dtype=np.float64))
-        whiteners = np.linalg.inv(factors)
-        energies = np.empty((n_components, n_rows * (not len(memberships))))
-        copies = np.repeat(self.values[None], len(memberships), axis=0)
-        spread = np.zeros((len(memberships), width, width))
-        condition(
-            self.values,
-            self._order,
-            self._starts,
-            np.array(means, dtype=np.float64, order="C"),
-            np.ascontiguousarray(whiteners),
-            np.ascontiguousarray(whiteners.mT @ whiteners),
-            memberships,
-            energies,
-            copies,
-            spread,
-        )
-        if energies.size:
-            energies += LOG_2PI * self.n_observed
-            energies *= -0.5
-            energies -= np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1, keepdims=True)
-        return energies, copies, spread
+        self.whiteners = np.linalg.inv(factors)
+        self.log_determinants = 2 * np.log(factors.diagonal(0, 1, 2)).sum(axis=1, keepdims=True)
+        self.offsets = np.subtract(rows.zero_filled.T, self.means, order="C")
+        if rows.has_gaps:
+            from pycore.mixture._kernels import fill_offsets  # complete rows never load Numba
+
+            self.precisions = np.ascontiguousarray(self.whiteners.mT @ self.whiteners)
+            self.offsets *= rows.observed.T
+            pulls = self.precisions @ self.offsets
+            of_gaps = fill_offsets(*rows.groups, self.precisions, pulls, self.offsets)
+            self.log_determinants = self.log_determinants + of_gaps
+
+    def log_density(self) -> Floats:
+        """A row that is completed so has the Mahalanobis distance of its observed part."""
+        whitened = self.whiteners @ self.offsets
+        distances = np.einsum("cji,cji->ci", whitened, whitened)
+        return -0.5 * (distances + self.log_determinants + LOG_2PI * self.rows.n_observed)
+
+    def completed(self) -> Floats:
+        """The rows with conditional means in their gaps: (components, rows, features)."""
+        return (self.offsets + self.means).mT
+
+    def gap_scatter(self, memberships: Floats) -> Floats:
+        """The gaps' conditional covariances, summed by membership."""
+        if memberships.shape != self.offsets.shape[::2]:
+            raise Refusal("Memberships must have shape (components, rows).")
+        if not self.rows.has_gaps:
+            return np.zeros(self.whiteners.shape)
+        from pycore.mixture._kernels import gap_scatter
+
+        patterns, order, starts = self.rows.groups
+        masses = np.add.reduceat(memberships.take(order, axis=1), starts[:-1], axis=1, dtype=float)
+        lower = gap_scatter(patterns, masses, self.precisions)
+        return lower + np.tril(lower, -1).mT
 
 
 def weighted_moments(copies: Floats, memberships: Floats) -> tuple[Floats, Floats]:

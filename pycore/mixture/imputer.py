@@ -5,11 +5,15 @@ from pycore.mixture.clusterers import LGREM
 from pycore.mixture.options import MAX_DONORS, SHARED_RULES
 from pycore.options import COUNT, OptionRules, or_none
 from pycore.schema import Floats, Table, Target
-from pycore.stored import Stored
+from pycore.stored import Stored, added
+
+LEAST_SHARE = 0.05  # of the likeliest cluster's probability: one with less has no say in a fill
 
 
 class LGREMImputer(TableImputer):
     """Fills a number by kernel regression within its row's cluster, and a label by its mode.
+
+    A row that could belong to several clusters gets the mean of their fills, by probability.
 
     Parameters
     ----------
@@ -26,7 +30,8 @@ class LGREMImputer(TableImputer):
     repair_variance : bool
         Keep each variance at or above that of the observed cells, which fills would shrink.
     max_donors : int or None
-        The most rows that a feature's fills are drawn from. None uses all.
+        The most rows that a feature's fills are drawn from. None is the paper's method: all
+        rows, no shortcuts, and only the likeliest cluster's fill.
     random_state : int or None
         Seeds the starts and the sample of donors.
 
@@ -38,7 +43,7 @@ class LGREMImputer(TableImputer):
     """
 
     option_rules = OptionRules(SHARED_RULES, n_components=or_none(COUNT))
-    stored = Stored("clusterer_ n_iter_")
+    stored = Stored("clusterer_ n_iter_ least_share_", {2: added(least_share_=1.0)})
 
     def __init__(
         self,
@@ -63,8 +68,9 @@ class LGREMImputer(TableImputer):
 
     def _fit(self, table: Table, target: Target) -> None:
         clusterer = LGREM(**self.get_params()).set_params(tol=self.tol * target.weights.sum())
-        self.clusterer_ = clusterer.fit_table(table, target.weights)
+        self.clusterer_ = clusterer.fit_table(table, target.weights, only_fills=True)
         self.n_iter_ = clusterer.n_iter_
+        self.least_share_ = 1.0 if self.max_donors is None else LEAST_SHARE
 
     def _fill(self, table: Table) -> Floats:
-        return self.clusterer_.fill(table)
+        return self.clusterer_.fill(table, self.least_share_)

@@ -4,19 +4,20 @@ Features are filled in order of missing rate, and each fill counts in the later 
 Arrays here are (features, rows) in that order, so the features before the q-th are `[:q]`.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from pycore.errors import Refusal
+from pycore.mixture.rows import MOST_COLUMNS
 from pycore.schema import Bools, Floats, Ints
 
-WIDTHS = 2.0 ** (np.arange(2, -17, -1) / 2)
+WIDTHS = 2.0 ** (np.arange(2, -17, -1) / 2)  # each has twice the rate of the one before
 FEWEST_COMPLETE_ROWS = 20
 MOST_HELD_OUT, QUICK_HELD_OUT = 500, 100
-NO_ROWS = np.empty(0, np.intp)
+WIDE_DONORS = 200  # of a feature, when the widths of wide data are chosen quickly
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,8 +47,8 @@ class Donors:
         return cls(order, n_complete, rows, numbers[rows].T[order], gives[:, rows], weights[rows])
 
     @property
-    def incomplete(self) -> range:
-        return range(self.n_complete, len(self.order))
+    def incomplete(self) -> Ints:
+        return np.arange(self.n_complete, len(self.order))
 
     def arrange(self, numbers: Floats) -> Floats:
         """A copy of (rows, features) numbers, laid out like `values`."""
@@ -61,66 +62,81 @@ class KernelChain:
     """Fills the gaps of `cells`, an arranged array whose columns `at` are the donors."""
 
     def __init__(self, donors: Donors, widths: Floats, cells: Floats, at: Ints) -> None:
-        self.donors, self.widths, self.cells, self.at = donors, widths, cells, at
-        self.gaps = [np.flatnonzero(np.isnan(feature)) for feature in cells]
+        width, self.n_rows = cells.shape
+        # The kernel trusts these shapes, and they may come from a saved model.
+        is_sound = (
+            donors.gives.shape == (width, len(at)) == widths.shape + donors.weights.shape
+            and 0 <= donors.n_complete <= len(donors.order) == width
+            and donors.gives[donors.n_complete :].any(axis=1).all()
+        )
+        if not is_sound:
+            raise Refusal("The donors do not match the columns.")
+        self.donors, self.widths, self.at = donors, widths, at
+        self.cells = np.ascontiguousarray(cells)
 
     @cached_property
     def overall(self) -> Floats:
         """The cells, filled from all donors."""
-        return self.fill(np.ones(len(self.at), dtype=bool))
-
-    def fill(self, members: Bools) -> Floats:
-        """Use only the donors among `members`; a feature with none gets its `overall` fills."""
         filled = self.cells.copy()
-        for q in self.donors.incomplete:
-            givers = self.donors.gives[q] & members
-            if givers.any() or members.all():
-                self.fill_feature(filled, q, givers)
-            else:
-                filled[q] = self.overall[q]
+        self.fill_features(filled, self.donors.incomplete, self.donors.gives)
         return filled
 
-    def fill_feature(self, filled: Floats, q: int, givers: Bools) -> None:
-        known = filled[: q + 1].take(self.at[givers], axis=1)
-        queries = filled[:q].take(self.gaps[q], axis=1)
-        means = _regress(queries, known, self.donors.weights[givers], self.widths[q : q + 1])
-        filled[q, self.gaps[q]] = means[0]
+    def fill(self, members: Bools, wanted: Bools | None = None) -> Floats:
+        """Use only the donors among `members`; a feature with none gets its `overall` fills.
+
+        With `wanted`, only those rows and the members are sure to be filled.
+        """
+        filled, givers, features = (
+            self.cells.copy(),
+            self.donors.gives & members,
+            self.donors.incomplete,
+        )
+        if not (has_givers := givers.any(axis=1)[features]).all():
+            filled[features[~has_givers]] = self.overall[features[~has_givers]]
+        if wanted is not None:
+            wanted = wanted.copy()
+            wanted[self.at[members]] = True
+        self.fill_features(filled, features[has_givers], givers, wanted)
+        return filled
+
+    def fill_features(
+        self, filled: Floats, features: Ints, givers: Bools, wanted: Bools | None = None
+    ) -> None:
+        if len(features):
+            from pycore.mixture._kernels import fill_features  # complete rows never load Numba
+
+            wanted = np.ones(self.n_rows, dtype=bool) if wanted is None else wanted
+            givers, rates = np.ascontiguousarray(givers), 0.5 / self.widths**2
+            fill_features(filled, features, wanted, self.at, givers, self.donors.weights, rates)
 
 
 def choose_widths(donors: Donors, is_quick: bool) -> Floats:
     """Each feature's kernel width, by leave-one-out; 1 where there is nothing to choose."""
     widths = np.ones(len(donors.order))
     most_held_out = QUICK_HELD_OUT if is_quick else MOST_HELD_OUT
+    if is_quick and len(widths) > MOST_COLUMNS:
+        steps = 1 + donors.gives.sum(axis=1, keepdims=True) // (WIDE_DONORS + 1)
+        donors = replace(donors, gives=donors.gives & (donors.gives.cumsum(axis=1) % steps == 0))
     chain = KernelChain(donors, widths, donors.values, np.arange(len(donors.rows)))
-    filled = donors.values.copy()
+    filled, n_filled = chain.cells.copy(), donors.n_complete
     whole = np.ones(len(donors.rows), dtype=bool)  # observed on all features so far
     for q in donors.incomplete:
         whole &= ~np.isnan(donors.values[q])
         usable = np.flatnonzero(whole & donors.gives[q])
         if len(usable) < FEWEST_COMPLETE_ROWS:
             usable = np.flatnonzero(donors.gives[q])
+            chain.fill_features(filled, np.arange(n_filled, q), donors.gives)
+            n_filled = q
         if q and len(usable) > 1:
-            known = filled[: q + 1].take(usable, axis=1)
-            widths[q] = _best_width(known, donors.weights[usable], most_held_out)
-        chain.fill_feature(filled, q, donors.gives[q])
+            widths[q] = _best_width(filled, q, usable, donors.weights[usable], most_held_out)
     return widths
 
 
-def _best_width(known: Floats, weights: Floats, most_held_out: int) -> float:
-    n_held = min(len(weights), most_held_out)
-    held = np.arange(n_held) * len(weights) // n_held
-    predicted = _regress(known[:-1].take(held, axis=1), known, weights, WIDTHS, held)
-    errors = (predicted - known[-1, held]) ** 2 @ (weights[held] / weights[held].sum())
-    return float(WIDTHS[np.argmax(errors <= errors.min() * (1 + 1e-9) + 1e-20)])
-
-
-def _regress(
-    queries: Floats, known: Floats, weights: Floats, widths: Floats, skip: Ints = NO_ROWS
-) -> Floats:
-    """Predict the last feature of `known` from its others: (widths, queries)."""
+def _best_width(cells: Floats, q: int, rows: Ints, weights: Floats, most_held_out: int) -> float:
     from pycore.mixture._kernels import regress
 
-    # The kernel trusts these shapes, and they may come from a saved model.
-    if known.shape != (len(queries) + 1, *weights.shape) or not len(weights):
-        raise Refusal("The donors do not match the columns.")
-    return regress(queries, known[:-1], known[-1], weights, 0.5 / widths**2, skip)
+    n_held = min(len(rows), most_held_out)
+    held = np.arange(n_held) * len(rows) // n_held
+    predicted = regress(cells, q, rows[held], rows, weights, 0.5 / WIDTHS[0] ** 2, len(WIDTHS))
+    errors = (predicted - cells[q, rows[held]]) ** 2 @ (weights[held] / weights[held].sum())
+    return float(WIDTHS[np.argmax(errors <= errors.min() * (1 + 1e-9) + 1e-20)])

@@ -14,6 +14,7 @@ from pycore.schema import Column, Floats, Ints, Table
 from pycore.stored import Stored
 from pycore.strays import stray_limits, without_strays
 
+MOST_COLUMNS = 40  # numeric ones; with more, data is wide
 MAX_NUMERIC_FEATURES = 1_000
 MAX_STORED_NUMBERS = 50_000_000
 
@@ -47,15 +48,6 @@ class Rows:
     def mean_filled(self) -> Floats:
         return np.where(self.numeric.gaps, self.means, self.numbers)
 
-    @cached_property
-    def zero_filled(self) -> Floats:
-        return np.where(self.numeric.gaps, 0, self.numbers)
-
-    @cached_property
-    def observed(self) -> Floats:
-        """1 for each numeric cell that is no gap."""
-        return 1.0 - self.numeric.gaps
-
     def sample(self, size: int, rng: np.random.Generator) -> Ints:
         """The positions of about `size` random rows, among which every feature is observed."""
         drawn = rng.choice(len(self), min(size, len(self)), replace=False)
@@ -64,10 +56,9 @@ class Rows:
     @cached_property
     def distinct(self) -> Ints:
         """The first of each set of equal rows."""
-        first: dict[bytes, int] = {}
-        for i, row in enumerate(np.hstack([self.mean_filled, np.fmax(self.codes, -1)])):
-            first.setdefault(row.tobytes(), i)
-        return np.array(list(first.values()), dtype=np.intp)
+        cells = np.hstack([self.mean_filled, np.fmax(self.codes, -1), np.zeros((len(self), 1))])
+        whole_rows = np.ascontiguousarray(cells).view(f"V{cells[0].nbytes}")
+        return np.sort(np.unique(whole_rows, return_index=True)[1])
 
 
 @dataclass(frozen=True, eq=False)

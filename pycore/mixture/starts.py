@@ -40,14 +40,15 @@ def draw_starts(
 def _from_numbers(rows: Rows, seeds: Ints, passes: int) -> Mixture:
     """K-means on observed cells. A centre keeps any coordinate that its rows lack."""
     centres, nearest = rows.mean_filled[seeds], None
+    observed, zero_filled = rows.numeric.observed, rows.numeric.zero_filled
     for _ in range(passes):
-        distances = rows.observed @ (centres**2).T - 2 * (rows.zero_filled @ centres.T)
+        distances = observed @ (centres**2).T - 2 * (zero_filled @ centres.T)
         before, nearest = nearest, distances.argmin(axis=1)
         if before is not None and (before == nearest).all():
             break
         memberships = (nearest == np.arange(len(seeds))[:, None]) * rows.weights
-        totals = memberships @ rows.observed
-        np.divide(memberships @ rows.zero_filled, totals, out=centres, where=totals > 0)
+        totals = memberships @ observed
+        np.divide(memberships @ zero_filled, totals, out=centres, where=totals > 0)
     return _start(rows, centres, nearest)
 
 

@@ -218,12 +218,19 @@ def test_the_donor_cap_is_seeded_and_spares_rare_features():
     assert_array_equal(LGREM(**model.get_params()).fit(X).means_, model.means_)
 
 
+@pytest.mark.parametrize("n_rows", [search.SMALL_ROWS + 100, search.SAMPLE_ROWS[0] + 200])
 @pytest.mark.parametrize("method", CLUSTERERS)
-def test_the_shortcuts_for_large_data_find_the_clusters_of_the_full_method(method):
-    X = masked(make_blobs(search.SAMPLE_ROWS[0] + 200, 4, centers=4, random_state=1)[0], 0.1)
+def test_the_shortcuts_find_the_clusters_of_the_full_method(method, n_rows):
+    X = masked(make_blobs(n_rows, 4, centers=4, random_state=1)[0], 0.1)
     quick, full = (method(4, n_init=4, tol=1e-3, max_donors=n).fit(X) for n in (2000, None))
     assert adjusted_rand_score(full.labels_, quick.labels_) > 0.98
     assert quick.score(X) == pytest.approx(full.score(X), abs=0.01)
+
+
+def test_the_imputers_shortcuts_fill_as_well_as_the_full_method():
+    whole = make_blobs(400, 5, centers=3, cluster_std=3, random_state=2)[0]
+    quick, full = (LGREMImputer(max_donors=n).fit_transform(masked(whole)) for n in (2000, None))
+    assert np.mean((quick - whole) ** 2) < np.mean((full - whole) ** 2)
 
 
 def test_bic_finds_the_clusters_of_large_data():

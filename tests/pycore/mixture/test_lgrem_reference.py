@@ -10,6 +10,7 @@ from sklearn.mixture import GaussianMixture
 
 import pycore
 from pycore.mixture import LGREM, MEM, LGREMClassifier, LGREMImputer, categorical, regression
+from pycore.mixture._kernels import regress
 from pycore.mixture.gaussian import NumericRows
 from pycore.validation import to_table
 from tests.reference import lgrem as literal
@@ -78,6 +79,7 @@ def test_a_component_without_donors_uses_all_rows():
 @pytest.mark.parametrize("dense_cells", [0, 10**6], ids=["sparse", "dense"])
 def test_nominal_columns_equal_their_formula(dense_cells, monkeypatch):
     monkeypatch.setattr(categorical, "DENSE_CELLS", dense_cells)
+    monkeypatch.setattr(categorical, "DENSE_LEVELS", 0)
     x, y = blobs(4)
     codes = np.column_stack([y, np.arange(len(y)) % 2]).astype(float)
     codes[::7, 0] = codes[::5, 1] = np.nan
@@ -105,9 +107,7 @@ def test_widths_hold_out_500_of_many_rows():
 def test_kernel_means_are_exact_near_and_far(width):
     y = np.random.default_rng(0).random((40, 3))
     y[30:, :2] *= 50
-    found = regression._regress(
-        y[20:, :2].T.copy(), y[:19].T.copy(), np.ones(19), np.array([width])
-    )
+    found = regress(y.T.copy(), 2, np.arange(20, 40), np.arange(19), np.ones(19), 0.5 / width**2, 1)
     expected = [literal.kernel_mean(y, i, 2, [0, 1], np.arange(19), width) for i in range(20, 40)]
     assert_allclose(found[0], expected, rtol=0, atol=1e-12)
 
@@ -164,5 +164,25 @@ def test_the_classifier_equals_its_formulas():
 def test_the_imputer_gives_the_clusterers_fills_in_the_users_units():
     x, _ = blobs(9)
     expected = literal.fit("LGREM", x, start_of(x), 8)[3]
-    found = LGREMImputer(3, n_init=1, max_iter=8).fit_transform(100 * x - 7)
+    found = LGREMImputer(3, n_init=1, max_iter=8, max_donors=None).fit_transform(100 * x - 7)
     assert_allclose(found, 100 * expected - 7, atol=1e-7)
+
+
+def test_the_imputer_weighs_the_fills_of_the_clusters_that_a_row_could_be_in():
+    x, _ = blobs(9)
+    imputer = LGREMImputer(3, n_init=1, max_iter=8).fit(x)
+    model, (widths, overall) = imputer.clusterer_, literal.widths_and_overall_fill(x)
+    fills = [literal.local_fill(x, model.labels_ == c, widths, overall) for c in range(3)]
+    chances = model.predict_proba(x)
+    chances[chances < 0.05 * chances.max(axis=1, keepdims=True)] = 0
+    assert (np.count_nonzero(chances[np.isnan(x).any(axis=1)], axis=1) > 1).any()
+    expected = np.einsum("ic,cij->ij", chances / chances.sum(axis=1, keepdims=True), fills)
+    assert_allclose(imputer.transform(x), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("width", regression.WIDTHS[[0, -1]])
+def test_kernel_means_at_doubling_rates_leave_out_the_row_itself(width):
+    y, rows = np.random.default_rng(0).random((70, 3)), np.arange(70)
+    found = regress(y.T.copy(), 2, rows, rows, np.ones(70), 0.5 / 2**2, len(regression.WIDTHS))
+    expected = [literal.kernel_mean(y, i, 2, [0, 1], rows[rows != i], width) for i in rows]
+    assert_allclose(found[width == regression.WIDTHS][0], expected, rtol=0, atol=1e-8)
