@@ -38,6 +38,13 @@ class TableEstimator(BaseEstimator):
             del self.feature_names_in_
         return table
 
+    def _read_labelled(self, X: Any, y: Any, sample_weight: Any = None) -> tuple[Table, Target]:
+        if y is None:
+            name = type(self).__name__
+            raise Refusal(f"{name} requires y to be passed, but the target y is None.")
+        table = self._read_training(X)
+        return table, to_target(y, sample_weight, len(table))
+
     def _learn_columns(self, table: Table) -> None:
         """Check the options; record the training columns, and which of their labels occur."""
         check_options(self)
@@ -128,12 +135,7 @@ class TableClassifier(ClassifierMixin, TableEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn from X of shape (rows, features). Rows with a missing class are left out."""
-        if y is None:
-            raise Refusal(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        table = self._read_training(X)
-        return self.fit_table(table, to_target(y, sample_weight, len(table)))
+        return self.fit_table(*self._read_labelled(X, y, sample_weight))
 
     def fit_table(self, table: Table, target: Target) -> Self:
         """`fit` for data that is already encoded."""

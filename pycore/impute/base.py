@@ -8,10 +8,9 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 
 from pycore.base import TableEstimator
-from pycore.errors import Refusal
 from pycore.schema import Floats, Table, Target
 from pycore.stored import Stored
-from pycore.validation import to_frame, to_target
+from pycore.validation import to_frame
 
 MAX_LABELS = 100  # to a regression, a column with more is no predictor, and gets its mode
 
@@ -106,13 +105,9 @@ class TableImputer(OneToOneFeatureMixin, TransformerMixin, Treatment):
         return _in_the_form_of(X, self.treat_training(*self._read_rows(X, y))[0])
 
     def _read_rows(self, X: Any, y: Any) -> tuple[Table, Target]:
-        if self.uses_class and y is None:
-            raise Refusal(
-                f"{type(self).__name__} requires y to be passed, but the target y is None."
-            )
-        table = self._read_training(X)
         if self.uses_class:
-            return table, to_target(y, None, len(table))
+            return self._read_labelled(X, y)
+        table = self._read_training(X)
         return table, no_classes(np.ones(len(table)))
 
 
@@ -150,4 +145,22 @@ def _in_the_form_of(X: Any, table: Table) -> Any:
         return to_frame(table).to_numpy(dtype=object) if table.nominal.any() else table.values
     frame = to_frame(table, X.index)
     own_name = {str(name): name for name in X.columns.tolist() if not isinstance(name, str)}
-    return frame.rename(columns=own_name) if own_name else frame
+    frame = frame.rename(columns=own_name) if own_name else frame
+    for name, dtype in X.dtypes.items():
+        if dtype.kind in "mMiu" and name in frame:
+            frame[name] = _in_own_type(X[name], frame[name])
+    return frame
+
+
+def _in_own_type(given: pd.Series, filled: pd.Series) -> pd.Series:
+    """A table's floats hold no time zone, no duration, and no integer of over 53 bits."""
+    kinds = given.dtype.kind + filled.dtype.kind
+    if kinds == "MM" and given.dt.tz is not None:
+        filled = filled.dt.tz_localize("UTC")
+    elif kinds == "mf":
+        filled = pd.to_timedelta(filled, unit="ms")
+    elif kinds in ("if", "uf") and filled.abs().max() >= 2**53:
+        filled = filled.mask(given.notna().to_numpy(), 0).round()
+    elif kinds != "MM":
+        return filled
+    return given.mask(given.isna().to_numpy(), filled.astype(given.dtype).array)

@@ -96,6 +96,23 @@ def test_a_frame_keeps_its_index_names_labels_and_observed_cells(imputer):
     pd.testing.assert_frame_equal(filled[X.columns].mask(X.isna()), X)
 
 
+@pytest.mark.parametrize(
+    "cells",
+    [
+        pd.date_range("2020-01-01 12:00", periods=3, tz="Europe/Berlin"),
+        pd.date_range("2020-01-01 12:00", periods=3, unit="s"),
+        pd.to_datetime([10**18 + 1, 10**18 + 10**9, 10**18 + 2 * 10**9 - 1]),
+        pd.to_timedelta([1, 2, 3], unit="h"),
+        pd.array([2**60 + 1, 2**61, 3 * 2**60 - 1], dtype="Int64"),
+    ],
+    ids=["time zone", "seconds", "nanoseconds", "durations", "long integers"],
+)
+def test_cells_that_no_float_can_hold_come_back_as_they_were(cells):
+    X = pd.DataFrame({"a": cells}, index=[5, 5, 7])
+    gappy = X.mask(np.array([[False], [True], [False]]))
+    pd.testing.assert_frame_equal(MI().fit_transform(gappy), X, check_exact=True)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("imputer", IMPUTERS)
 def test_awkward_columns_stay_and_get_sound_fills(imputer):
