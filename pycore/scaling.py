@@ -36,5 +36,8 @@ class UnitScale:
             )
         return scaled.clip(-FAR, FAR)
 
+    def scaled(self, table: Table) -> Table:
+        return table.with_values(self.apply(table.values))
+
     def undo(self, scaled: Floats) -> Floats:
         return (self.low / 2 + scaled * self.half_range) * 2

@@ -28,7 +28,7 @@ class CCMVI(TableImputer):
 
     def _fit(self, table: Table, target: Target) -> None:
         self.scale_ = UnitScale.fit(table)
-        scaled = table.with_values(self.scale_.apply(table.values))
+        scaled = self.scale_.scaled(table)
         usable = (target.codes >= 0) & (target.weights > 0)
         self.present_ = np.unique(target.codes[usable])
         self.centres_ = np.empty((len(self.present_), len(table.columns)))
@@ -52,7 +52,7 @@ class CCMVI(TableImputer):
     def _fill_by_class(self, table: Table, codes: Ints) -> Floats:
         if not len(self.present_):
             return self.typical_
-        scaled = table.with_values(self.scale_.apply(table.values))
+        scaled = self.scale_.scaled(table)
         labelled: Bools = np.isin(codes, self.present_)
         chosen, unlabelled = self.present_.searchsorted(codes), scaled.take(~labelled)
         chosen[~labelled] = np.argmin([_distances(unlabelled, c) for c in self.centres_], axis=0)

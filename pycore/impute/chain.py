@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
+from pycore.foreign import one_hot
 from pycore.impute.base import MAX_LABELS, TableImputer
 from pycore.options import OptionRules, check_options, whole
 from pycore.scaling import UnitScale
@@ -42,11 +43,12 @@ class Chain(TableImputer):
         order = sorted(self.modelled_.tolist(), key=counts.__getitem__)
         return [j for j in order if not counts[j]], [j for j in order if counts[j]]
 
-    def _scaled(self, table: Table) -> Table:
-        return table.with_values(self.scale_.apply(table.values))
+    def _design(self, table: Table) -> Floats:
+        """The modelled columns as slots: a scaled number, or an indicator for each label."""
+        return one_hot(self.scale_.scaled(table).select(self.modelled_))
 
     def _owners(self, table: Table) -> Ints:
-        """The column of each slot, when the modelled columns are `one_hot`."""
+        """The column of each slot."""
         return np.repeat(self.modelled_, table.levels[self.modelled_].clip(min=1))
 
     def _replay(self, links: Sequence[Link], table: Table, draft: Any, rounds: int) -> None:

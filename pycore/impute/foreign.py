@@ -11,6 +11,7 @@ from sklearn.utils import get_tags
 
 from pycore.errors import Refusal
 from pycore.impute.base import MAX_LABELS, TableImputer, Treatment
+from pycore.labels import by_frequency
 from pycore.schema import Column, Floats, Ints, Table, Target
 from pycore.validation import match_columns, to_frame, to_table
 
@@ -48,13 +49,9 @@ class Indicators:
 
     @classmethod
     def fit(cls, table: Table) -> "Indicators":
-        def by_frequency(cells: Floats) -> Ints:
-            codes, counts = np.unique(cells[~np.isnan(cells)], return_counts=True)
-            kept = len(codes) if len(codes) <= MAX_LABELS else 1
-            return codes[np.argsort(-counts, kind="stable")[:kept]].astype(np.intp)
-
         pairs = zip(table.values.T, table.nominal, strict=True)
-        return cls([by_frequency(cells) if nominal else None for cells, nominal in pairs])
+        found = [by_frequency(cells) if nominal else None for cells, nominal in pairs]
+        return cls([x if x is None or len(x) <= MAX_LABELS else x[:1] for x in found])
 
     def encode(self, table: Table) -> Table:
         columns, blocks = [], []

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycore.foreign import one_hot
 from pycore.impute.base import fill_gaps
 from pycore.impute.chain import Chain, best_predictors, one_round, unit_columns
 from pycore.options import COUNT, POSITIVE, OptionRules
@@ -84,9 +83,6 @@ class Iterative(Chain):
         for remaining in reversed(range(self.rounds)):
             columns = gappy if remaining else complete + gappy  # new rows may lack any
             self.regressions_ = one_round(columns, table, weights, design, learn)
-
-    def _design(self, table: Table) -> Floats:
-        return one_hot(self._scaled(table).select(self.modelled_))
 
     def _fill(self, table: Table) -> Floats:
         design = fill_gaps(self._design(table), self.start_)

@@ -36,9 +36,8 @@ class KNNI(TableImputer):
         from pycore.neighbours.search import Neighbourhood  # the other treatments need no Numba
 
         self.scale_ = UnitScale.fit_without_strays(table)
-        scaled = table.with_values(self.scale_.apply(table.values))
         donors = target.weights > 0
-        self.donors_ = Neighbourhood.of(scaled.take(donors), target.take(donors))
+        self.donors_ = Neighbourhood.of(self.scale_.scaled(table.take(donors)), target.take(donors))
 
     def _fill(self, table: Table) -> Floats:
         fills = self.scale_.apply(table.values)

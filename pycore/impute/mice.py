@@ -7,10 +7,10 @@ from itertools import count
 import numpy as np
 from pandas.util import hash_array
 
-from pycore.foreign import one_hot
 from pycore.impute.base import fill_gaps
 from pycore.impute.chain import RandomChain, best_predictors, one_round, unit_columns
 from pycore.impute.posterior import draw_linear, draw_logistic
+from pycore.labels import by_frequency
 from pycore.options import COUNT, SEED, OptionRules
 from pycore.schema import Floats, Ints, Table
 from pycore.stored import Stored
@@ -123,7 +123,7 @@ class MICE(RandomChain):
         self.seed_ = int(rng.integers(2**32))
         weights = weights / weights[weights > 0].mean()
 
-        observed = one_hot(self._scaled(table).select(self.modelled_))
+        observed = self._design(table)
         counted = weights @ ~np.isnan(observed)
         means = weights @ np.nan_to_num(observed) / counted
         centred = np.nan_to_num(observed - means)
@@ -145,7 +145,9 @@ class MICE(RandomChain):
             slots, cells = np.flatnonzero(owners == j), table.values[known, j]
             inputs = draft.design.take(predictors[j], axis=0).take(known, axis=1)
             if table.nominal[j]:
-                labels, codes = _by_frequency(cells.astype(np.intp))
+                labels, places = by_frequency(cells), np.zeros(len(slots), np.intp)
+                places[labels] = np.arange(len(labels))
+                codes = places[cells.astype(np.intp)]
                 likeliest[j], drawn = draw_logistic(
                     inputs, codes, weights[known], likeliest.get(j), rng
                 )
@@ -178,15 +180,8 @@ class MICE(RandomChain):
         return draft.values
 
     def _draft(self, start: Table, chance: Callable[[Ints], Floats]) -> DrawnDraft:
-        design = (one_hot(self._scaled(start).select(self.modelled_)) - self.centres_) / self.units_
+        design = (self._design(start) - self.centres_) / self.units_
         return DrawnDraft(start.values, np.ascontiguousarray(design.T), chance)
-
-
-def _by_frequency(cells: Ints) -> tuple[Ints, Ints]:
-    """The labels that occur, the most common first, and each cell's position among them."""
-    counts = np.bincount(cells)
-    order = np.argsort(-counts, kind="stable")
-    return order[: np.count_nonzero(counts)], order.argsort()[cells]
 
 
 def _random_start(table: Table, weights: Floats, rng: np.random.Generator) -> Floats:

@@ -95,7 +95,7 @@ class MissForest(RandomChain):
     def _run(self, table: Table, weights: Floats, *, for_new_rows: bool) -> Floats:
         complete, gappy = self._begin(table, weights)
         self.edges_ = np.full((len(table.columns), N_BINS - 1), np.inf)
-        for j, cells in enumerate(self._scaled(table).values[weights > 0].T):
+        for j, cells in enumerate(self.scale_.apply(table.values[weights > 0]).T):
             edges = np.empty(0) if table.nominal[j] else _edges(cells)
             self.edges_[j, : len(edges)] = edges
         draft, rng = self._draft(table), np.random.default_rng(self.random_state)

@@ -152,7 +152,7 @@ class LocalFill(Filler):
         return complete
 
     def stand_in(self, rows: Rows) -> Completion:
-        return (ConditionalFill() if rows.numeric.has_gaps else self).during(rows)
+        return ConditionalFill().during(rows)
 
     def finishing(self, rows: Rows) -> Completion:
         """Fills that are made once. A row far from a component gets its conditional means."""

@@ -17,6 +17,7 @@ from pycore.schema import Bools, Floats, Ints
 WIDTHS = 2.0 ** (np.arange(2, -17, -1) / 2)  # each has twice the rate of the one before
 FEWEST_COMPLETE_ROWS = 20
 MOST_HELD_OUT, QUICK_HELD_OUT = 500, 100
+PAIRS_PER_CALL = 100_000_000  # a fraction of a second, so that Ctrl-C is heard
 WIDE_DONORS = 200  # of a feature, when the widths of wide data are chosen quickly
 
 
@@ -102,12 +103,14 @@ class KernelChain:
     def fill_features(
         self, filled: Floats, features: Ints, givers: Bools, wanted: Bools | None = None
     ) -> None:
-        if len(features):
+        wanted = np.ones(self.n_rows, dtype=bool) if wanted is None else wanted
+        givers, rates = np.ascontiguousarray(givers), 0.5 / self.widths**2
+        step = 1 + PAIRS_PER_CALL // (1 + self.n_rows * len(self.at))
+        for start in range(0, len(features), step):
             from pycore.mixture._kernels import fill_features  # complete rows never load Numba
 
-            wanted = np.ones(self.n_rows, dtype=bool) if wanted is None else wanted
-            givers, rates = np.ascontiguousarray(givers), 0.5 / self.widths**2
-            fill_features(filled, features, wanted, self.at, givers, self.donors.weights, rates)
+            part = features[start : start + step]
+            fill_features(filled, part, wanted, self.at, givers, self.donors.weights, rates)
 
 
 def choose_widths(donors: Donors, is_quick: bool) -> Floats:

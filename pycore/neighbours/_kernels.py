@@ -14,19 +14,27 @@ SLOTS = 1021  # a prime
 
 
 @kernel
-def _add_squares(distances: Floats, cells: Floats, value: float, is_nominal: bool) -> None:
-    """Add one feature's part of the squared distance. As in Weka, a gap is as far as can be."""
-    if np.isnan(value):
-        for i in range(len(cells)):
-            far = max(cells[i], 1 - cells[i])
-            distances[i] += 1.0 if is_nominal or np.isnan(cells[i]) else far * far
-    else:
-        cap = 1.0 if is_nominal else np.inf
-        far = max(value, 1 - value)
-        for_gap = 1.0 if is_nominal else far * far
-        for i in range(len(cells)):
-            square = (cells[i] - value) * (cells[i] - value)
-            distances[i] += for_gap if np.isnan(square) else min(square, cap)
+def _add_squares(
+    distances: Floats, cells: Floats, value: float, is_nominal: bool, for_gap: float, factor: float
+) -> None:
+    """Add one feature's part of the squared distance, times `factor`."""
+    cap = 1.0 if is_nominal else np.inf
+    for i in range(len(cells)):
+        square = (cells[i] - value) * (cells[i] - value)
+        distances[i] += factor * (for_gap if np.isnan(square) else min(square, cap))
+
+
+@kernel(inline="always")
+def _farthest(value: float, is_nominal: bool) -> float:
+    """The square between a value and a gap, which as in Weka is as far away as can be."""
+    far = max(value, 1 - value)
+    return 1.0 if is_nominal or np.isnan(value) else far * far
+
+
+@kernel
+def _add_farthest(distances: Floats, cells: Floats, is_nominal: bool) -> None:
+    for i in range(len(cells)):
+        distances[i] += _farthest(cells[i], is_nominal)
 
 
 @kernel
@@ -73,15 +81,14 @@ def _nearest(distances: Floats, cells: Floats, best: Floats, found: Ints) -> int
 
 @kernel(boundscheck=True)
 def add_votes(
-    votes: Floats,
-    queries: Floats,
-    points: Floats,
-    nominal: Bools,
-    codes: Ints,
-    weights: Floats,
-    k: int,
-) -> None:
-    """Add to `votes`, of shape (queries, classes), the weights of each query's neighbours."""
+    votes: Floats, queries: Floats, points: Floats, nominal: Bools, codes: Ints, weights: Floats,
+    k: int, factors: Floats, for_gaps: Floats,
+) -> None:  # fmt: skip
+    """Add to `votes`, of shape (queries, classes), the weights of each query's neighbours.
+
+    If there are `factors`, they weigh the features that a query has, and no others count.
+    `for_gaps` then holds the queries' squares against a gap.
+    """
     n_features, n_points = points.shape
     distances, found = np.empty(n_points), np.empty(n_points, np.intp)
     best, present = np.empty(max(1, min(k, n_points))), np.zeros(n_points)
@@ -102,43 +109,14 @@ def add_votes(
             continue
         distances.fill(0.0)
         for j in range(n_features):
-            _add_squares(distances, points[j], queries[row, j], nominal[j])
-        for position in range(_nearest(distances, present, best, found)):
-            votes[row, codes[found[position]]] += weights[found[position]]
-
-
-@kernel
-def _add_weighted(
-    distances: Floats, cells: Floats, value: float, is_nominal: bool, for_gap: float, factor: float
-) -> None:
-    cap = 1.0 if is_nominal else np.inf
-    for i in range(len(cells)):
-        square = (cells[i] - value) * (cells[i] - value)
-        distances[i] += factor * (for_gap if np.isnan(square) else min(square, cap))
-
-
-@kernel(boundscheck=True)
-def add_partial_votes(
-    votes: Floats,
-    queries: Floats,
-    for_gaps: Floats,
-    factors: Floats,
-    points: Floats,
-    nominal: Bools,
-    codes: Ints,
-    weights: Floats,
-    k: int,
-) -> None:
-    """`add_votes` on the features that a query has; `for_gaps` has its squares against a gap."""
-    n_features, n_points = points.shape
-    distances, found = np.empty(n_points), np.empty(n_points, np.intp)
-    best, present = np.empty(max(1, min(k, n_points))), np.zeros(n_points)
-    for row in range(len(queries)):
-        distances.fill(0.0)
-        for j in range(n_features):
-            value = queries[row, j]
-            if factors[j] and not np.isnan(value):
-                _add_weighted(distances, points[j], value, nominal[j], for_gaps[row, j], factors[j])
+            cells, value, is_nominal = points[j], queries[row, j], nominal[j]
+            if len(factors):
+                if factors[j] and not np.isnan(value):
+                    _add_squares(distances, cells, value, is_nominal, for_gaps[row, j], factors[j])
+            elif np.isnan(value):
+                _add_farthest(distances, cells, is_nominal)
+            else:
+                _add_squares(distances, cells, value, is_nominal, _farthest(value, is_nominal), 1.0)
         for position in range(_nearest(distances, present, best, found)):
             votes[row, codes[found[position]]] += weights[found[position]]
 

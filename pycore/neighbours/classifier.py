@@ -37,9 +37,7 @@ class NearestNeighbours(TableClassifier):
 
     def _fit(self, table: Table, target: Target) -> None:
         self.scale_ = (UnitScale.fit_without_strays if self.trim_strays else UnitScale.fit)(table)
-        self.training_ = Neighbourhood.of(
-            table.with_values(self.scale_.apply(table.values)), target
-        )
+        self.training_ = Neighbourhood.of(self.scale_.scaled(table), target)
 
     def _distribution(self, table: Table) -> Floats:
         return self.training_.distribution(self.scale_.apply(table.values), self.n_neighbors)

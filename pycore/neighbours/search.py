@@ -41,20 +41,14 @@ class Neighbourhood:
 
     def distribution(self, queries: Floats, k: int) -> Floats:
         """Each class's share of each query's neighbours, of shape (rows, classes)."""
-        queries, points = np.ascontiguousarray(queries), np.ascontiguousarray(self.points)
-        votes = np.zeros((len(queries), self.n_classes))
-        for part in self._batches(len(queries)):
-            _kernels.add_votes(
-                votes[part], queries[part], points, self.levels > 0, self.codes, self.weights, k
-            )
-        return votes / votes.sum(axis=1, keepdims=True)
+        return self._shares(queries, k, np.empty(0), np.empty((0, 0)))
 
     def partial_distribution(self, queries: Floats, factors: Floats, k: int) -> Floats:
         """`distribution` on only the features that a query has, each square times its factor.
 
         A training row's gap is as far away as the column's values are on average.
         """
-        queries, for_gaps = np.ascontiguousarray(queries), np.zeros(queries.shape)
+        for_gaps = np.zeros(queries.shape)
         for j in np.flatnonzero(factors):
             cells = self.points[j, ~np.isnan(self.points[j])]
             if self.levels[j]:
@@ -63,12 +57,13 @@ class Neighbourhood:
             else:
                 cells = cells.clip(0, 1)  # strays
                 for_gaps[:, j] = (queries[:, j] - cells.mean()) ** 2 + cells.var()
+        return self._shares(queries, k, factors, for_gaps)
+
+    def _shares(self, queries: Floats, k: int, factors: Floats, for_gaps: Floats) -> Floats:
+        queries, votes = np.ascontiguousarray(queries), np.zeros((len(queries), self.n_classes))
         rows = np.ascontiguousarray(self.points), self.levels > 0, self.codes, self.weights
-        votes = np.zeros((len(queries), self.n_classes))
         for part in self._batches(len(queries)):
-            _kernels.add_partial_votes(
-                votes[part], queries[part], for_gaps[part], factors, *rows, k
-            )
+            _kernels.add_votes(votes[part], queries[part], *rows, k, factors, for_gaps[part])
         return votes / votes.sum(axis=1, keepdims=True)
 
     def fills(self, queries: Floats, k: int) -> Floats:
@@ -78,7 +73,7 @@ class Neighbourhood:
         """
         queries, fills = np.ascontiguousarray(queries), np.full(queries.shape, np.nan)
         size = ROWS_IN_BLOCK if len(queries) >= WORTH_SORTING else len(self.weights)
-        blocks = list(_alike(self.points, np.arange(len(self.weights)), size))
+        blocks = list(_alike(self.points, size))
         order, edges = np.concatenate(blocks), np.cumsum([0, *map(len, blocks)])
         points, weights = self.points.take(order, axis=1), self.weights[order]
         # A row with a gap adds nothing to the distance; with no cell at all, low is above high.
@@ -98,9 +93,9 @@ class Neighbourhood:
         return (slice(start, start + step) for start in range(0, n_queries, step))
 
 
-def _alike(points: Floats, rows: Ints, size: int) -> Iterator[Ints]:
+def _alike(points: Floats, size: int) -> Iterator[Ints]:
     """Part the rows into blocks of like ones, along the features that vary most."""
-    waiting = [rows]
+    waiting = [np.arange(points.shape[1])]
     while waiting:
         rows, side = waiting.pop(), None
         if len(rows) > size and len(points):

@@ -115,8 +115,7 @@ class VDT(ViewClassifier):
         if self.scale_ is not None and self.training_ is not None:
             return GapVote(self.scale_, self.training_, relevance)
         scale = UnitScale.fit_without_strays(table)
-        scaled = table.with_values(scale.apply(table.values))
-        return GapVote(scale, Neighbourhood.of(scaled, target), relevance)
+        return GapVote(scale, Neighbourhood.of(scale.scaled(table), target), relevance)
 
     def _grow(
         self, table: Table, target: Target, selector: ViewSelector, usable: Bools

@@ -50,7 +50,7 @@ class ViewClassifier(TableClassifier):
 
     def _for_views(self, table: Table) -> Table:
         """Rows as the base classifier takes them: scaled, if it is the nearest neighbours."""
-        return table if self.scale_ is None else table.with_values(self.scale_.apply(table.values))
+        return table if self.scale_ is None else self.scale_.scaled(table)
 
     def _train_view(self, table: Table, target: Target, rows: Ints, features: Ints) -> View:
         if self.estimator is None:
@@ -64,9 +64,9 @@ class ViewClassifier(TableClassifier):
         cells = table.values[rows[:, None], view.features]
         if view.classifier is not None:
             seen = view.classifier._hide_unseen(Table(view.classifier.columns_, cells))
-            known = np.logical_not(np.isnan(seen.values).any(axis=1))
+            known = ~np.isnan(seen.values).any(axis=1)
             return known, view.classifier.distribution(seen.take(known))
         assert self.training_ is not None and view.rows is not None
-        known = np.logical_not(np.isnan(cells).any(axis=1))
+        known = ~np.isnan(cells).any(axis=1)
         neighbours = self.training_.within(view.rows, view.features)
         return known, neighbours.distribution(cells[known], self.n_neighbors)
