@@ -57,12 +57,14 @@ def imputers(sizes):
 
 
 def shortcuts():
-    X, _, y = gaussians(5000, 10)
     rows = []
-    for model in LGREM(3), LGREM(3, n_init=2, tol=0.05, max_donors=None):
-        seconds, labels = timed(model.fit_predict, X)
-        rows.append([repr(model), f"{seconds:.2f}", f"{adjusted_rand_score(y, labels):.3f}"])
-    print_table(["5,000 x 10", "CPU s", "Adjusted Rand"], rows)
+    for n_rows, sooner in (500, {}), (5000, {"n_init": 2, "tol": 0.05}):
+        X, _, y = gaussians(n_rows, 10)
+        for model in LGREM(3), LGREM(3, max_donors=None, **sooner):
+            seconds, labels = timed(model.fit_predict, X)
+            agreement = adjusted_rand_score(y, labels)
+            rows.append([f"{n_rows:,}", repr(model), f"{seconds:.2f}", f"{agreement:.3f}"])
+    print_table(["Rows", "Clusterer", "CPU s", "Adjusted Rand"], rows, 2)
 
 
 def run(command, limit=None):

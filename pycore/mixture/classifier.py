@@ -41,7 +41,7 @@ class _ClassFit(NamedTuple):
         conditioned = self.mixture.conditioned(self.rows)
         memberships = normalise(self.mixture.log_joint(self.rows, conditioned))[0]
         memberships *= self.rows.weights
-        completed = conditioned and self.complete(conditioned, memberships)
+        completed = self.complete(conditioned, memberships) if conditioned else None
         steps = (
             em.maximise(self.rows, self.mixture, memberships * ~out, completed, self.settings)
             for out in left_out

@@ -80,7 +80,7 @@ def run_em(rows: Rows, start: Mixture, complete: Completion, settings: Settings)
         if converged or n_iter >= settings.max_iter:
             return Fit(mixture, history[-1], n_iter, converged)
         memberships *= rows.weights
-        completed = conditioned and complete(conditioned, memberships)
+        completed = complete(conditioned, memberships) if conditioned else None
         mixture = maximise(rows, mixture, memberships, completed, settings)
 
 

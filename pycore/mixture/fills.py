@@ -45,13 +45,12 @@ class Filler:
         if not rows.numeric.has_gaps:
             return rows.numbers
         filled = np.zeros(rows.numbers.shape)
-        for c in np.flatnonzero(shares.any(axis=1)):
-            own = np.flatnonzero(shares[c])
-            numeric = NumericRows(rows.numbers[own])
-            expected = Conditioned(
-                numeric, mixture.means[[c]], mixture.covariances[[c]]
-            ).completed()
-            filled[own] += shares[c, own, None] * self._in_cluster(c, numeric.values, expected[0])
+        for c, of_cluster in enumerate(shares):
+            if len(own := np.flatnonzero(of_cluster)):
+                numeric = NumericRows(rows.numbers[own])
+                expected = Conditioned(numeric, mixture.means[[c]], mixture.covariances[[c]])
+                fills = self._in_cluster(c, numeric.values, expected.completed()[0])
+                filled[own] += of_cluster[own, None] * fills
         return filled
 
     def _in_cluster(self, cluster: int, numbers: Floats, expected: Floats) -> Floats:
@@ -176,7 +175,8 @@ class LocalFill(Filler):
 
     def _in_cluster(self, cluster: int, numbers: Floats, expected: Floats) -> Floats:
         chain = _chain_for_new(self.donors, self.widths, numbers, expected)
-        filled = chain.fill(self.clusters == cluster, np.arange(chain.n_rows) < len(numbers))
+        members = np.asarray(self.clusters) == cluster
+        filled = chain.fill(members, np.arange(chain.n_rows) < len(numbers))
         return self.donors.restore(filled[:, : len(numbers)])
 
 

@@ -45,7 +45,8 @@ class Donors:
             gives[:, shuffled] &= gives[:, shuffled].cumsum(axis=1) <= limit
         n_complete = int((missing == 0).sum())
         rows = np.flatnonzero(gives[n_complete:].any(axis=0))
-        return cls(order, n_complete, rows, numbers[rows].T[order], gives[:, rows], weights[rows])
+        values, gives = numbers[rows].T[order], gives.take(rows, axis=1)
+        return cls(order, n_complete, rows, values, gives, weights[rows])
 
     @property
     def incomplete(self) -> Ints:
@@ -67,6 +68,7 @@ class KernelChain:
         # The kernel trusts these shapes, and they may come from a saved model.
         is_sound = (
             donors.gives.shape == (width, len(at)) == widths.shape + donors.weights.shape
+            and donors.values.shape == donors.gives.shape
             and 0 <= donors.n_complete <= len(donors.order) == width
             and donors.gives[donors.n_complete :].any(axis=1).all()
         )
@@ -92,7 +94,7 @@ class KernelChain:
             self.donors.gives & members,
             self.donors.incomplete,
         )
-        if not (has_givers := givers.any(axis=1)[features]).all():
+        if not (has_givers := givers.sum(axis=1)[features] > 0).all():
             filled[features[~has_givers]] = self.overall[features[~has_givers]]
         if wanted is not None:
             wanted = wanted.copy()
@@ -104,7 +106,7 @@ class KernelChain:
         self, filled: Floats, features: Ints, givers: Bools, wanted: Bools | None = None
     ) -> None:
         wanted = np.ones(self.n_rows, dtype=bool) if wanted is None else wanted
-        givers, rates = np.ascontiguousarray(givers), 0.5 / self.widths**2
+        givers, rates = np.ascontiguousarray(givers, dtype=bool), 0.5 / self.widths**2
         step = 1 + PAIRS_PER_CALL // (1 + self.n_rows * len(self.at))
         for start in range(0, len(features), step):
             from pycore.mixture._kernels import fill_features  # complete rows never load Numba

@@ -173,7 +173,8 @@ def quick_best(
     if rows.width > MOST_COLUMNS:  # each iteration is slow, and hardly moves a row
         settings = settings.at_most(1)
         starts = [min(starts, key=lambda start: np.log(start.covariances[0].diagonal()).sum())]
-    starts = _most_promising(starts, rows, complete, settings, FIRST_ON_SAMPLE)
+    if len(starts) > 1:
+        starts = _most_promising(starts, rows, complete, settings, FIRST_ON_SAMPLE)
     return _best_of(starts, rows, complete, replace(settings, lag=em.QUICK_LAG))
 
 
@@ -184,8 +185,6 @@ def _most_promising(
     settings: em.Settings,
     n_iter: int,
 ) -> list[em.Mixture]:
-    if len(starts) == 1:
-        return starts
     fits = [em.run_em(rows, start, complete, settings.at_most(n_iter)) for start in starts]
     fits.sort(key=lambda fit: (em.is_collapsed(fit.mixture, rows), -fit.log_likelihood))
     return [fit.mixture for fit in fits[: max(1, len(fits) // 4)]]

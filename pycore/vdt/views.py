@@ -64,9 +64,9 @@ class ViewClassifier(TableClassifier):
         cells = table.values[rows[:, None], view.features]
         if view.classifier is not None:
             seen = view.classifier._hide_unseen(Table(view.classifier.columns_, cells))
-            known = ~np.isnan(seen.values).any(axis=1)
+            known = np.logical_not(np.isnan(seen.values).any(axis=1))
             return known, view.classifier.distribution(seen.take(known))
         assert self.training_ is not None and view.rows is not None
-        known = ~np.isnan(cells).any(axis=1)
+        known = np.logical_not(np.isnan(cells).any(axis=1))
         neighbours = self.training_.within(view.rows, view.features)
         return known, neighbours.distribution(cells[known], self.n_neighbors)

@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -238,6 +239,17 @@ def test_bic_finds_the_clusters_of_large_data():
     model = LGREM().fit(masked(X))
     assert adjusted_rand_score(y, model.labels_) > 0.95
     assert model.n_components_ == 4 and not model.notes()
+
+
+@pytest.mark.parametrize("field", ["rows", "values", "gives", "weights"])
+def test_damaged_donors_are_refused_before_a_kernel_reads_them(field):
+    X = masked(paper_set(1)[0])
+    model = LGREM(1).fit(X)
+    donors = model.filler_.donors
+    shorter = replace(donors, **{field: getattr(donors, field)[..., :-1]})
+    model.filler_ = replace(model.filler_, donors=shorter)
+    with pytest.raises(ValueError, match="The donors do not match"):
+        model.fill(to_table(X))
 
 
 def test_wide_data_is_clustered():
