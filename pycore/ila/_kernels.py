@@ -502,14 +502,6 @@ def vote(
 
 
 @kernel
-def tally(cells: Items, classes: Ints, weights: Floats, counts: Floats) -> None:
-    """Add each row's weight to its items' counts. Gaps go to the last row of `counts`."""
-    for attribute in range(len(cells)):
-        for row in range(len(classes)):
-            counts[cells[attribute, row], classes[row]] += weights[row]
-
-
-@kernel
 def add_evidence(cells: Items, evidence: Floats, scores: Floats) -> None:
     """Add to each row's scores its items' evidence. A gap takes the last row of `evidence`."""
     for attribute in range(len(cells)):

@@ -19,9 +19,12 @@ class ValueCounts:
 
     @classmethod
     def fit(cls, cells: Items, space: ItemSpace, target: Target) -> "ValueCounts":
-        by_item = np.zeros((len(space) + 1, target.n_classes))
-        _kernels.tally(cells, np.array(target.codes), np.array(target.weights), by_item)
-        return cls(by_item[:-1], target.class_weights())
+        n = target.n_classes
+        slots = (cells + 1) * n + target.codes  # the first n are the gaps'
+        totals = np.bincount(
+            slots.ravel(), np.tile(target.weights, len(cells)), (len(space) + 1) * n
+        )
+        return cls(totals[n:].reshape(-1, n).astype(np.float64), target.class_weights())
 
     def frequencies(self, space: ItemSpace) -> Floats:
         """Each item's share of its attribute's observed values."""

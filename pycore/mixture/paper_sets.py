@@ -71,13 +71,10 @@ def class_errors(y: ArrayLike, clusters: ArrayLike) -> Floats:
 
     Rows of class -1, such as the outliers of `paper_set`, are not scored.
     """
+    from sklearn.metrics.cluster import contingency_matrix
+
     y, clusters = np.asarray(y), np.asarray(clusters)
-    scored = y != -1
-    classes, rows = np.unique(y[scored], return_inverse=True)
-    names, columns = np.unique(clusters[scored], return_inverse=True)
-    counts = np.zeros((len(classes), len(names)))
-    np.add.at(counts, (rows, columns), 1)
-    return errors_by_class(counts)
+    return errors_by_class(contingency_matrix(y[y != -1], clusters[y != -1]))
 
 
 def mean_class_error(y: ArrayLike, clusters: ArrayLike) -> float:
