@@ -10,16 +10,18 @@ Bytes = NDArray[np.uint8]
 Singles = NDArray[np.float32]
 
 
-@kernel(error_model="numpy")
-def _add_gains(sums: Singles, n_bins: int, low: int, penalty: np.float32, gains: Singles) -> None:
+@kernel(inline="always", error_model="numpy")
+def _add_gains(
+    sums: Singles, leaf: int, n_bins: int, low: int, penalty: np.float32, gains: Singles
+) -> None:
     """What one leaf gains by each range of bins from `low` up. `sums` are running totals."""
-    curvatures = sums[len(sums) - 1]
-    curvature_below, whole_curvature = curvatures[0] * np.float32(low), curvatures[n_bins - 1]
-    for k in range(len(sums) - 1):
-        slopes = sums[k]
-        below, whole = slopes[0] * np.float32(low), slopes[n_bins - 1]
+    last = sums.shape[1] - 1  # the curvatures
+    curvature_below = sums[leaf, last, 0] * np.float32(low)
+    whole_curvature = sums[leaf, last, n_bins - 1]
+    for k in range(last):
+        below, whole = sums[leaf, k, 0] * np.float32(low), sums[leaf, k, n_bins - 1]
         for b in range(n_bins):
-            slope, curvature = slopes[b] - below, curvatures[b] - curvature_below
+            slope, curvature = sums[leaf, k, b] - below, sums[leaf, last, b] - curvature_below
             rest, rest_curvature = whole - slope, whole_curvature - curvature
             gains[b] += slope * slope / (curvature + penalty)
             gains[b] += rest * rest / (rest_curvature + penalty)
@@ -77,7 +79,7 @@ def grow_symmetric(
                 for b in range(size):
                     gains[b] = 0
                 for leaf in range(1 << level):
-                    _add_gains(sums[leaf], size, low, penalty, gains)
+                    _add_gains(sums, leaf, size, low, penalty, gains)
                 for b in range(size):
                     if gains[b] > best:
                         best = gains[b]

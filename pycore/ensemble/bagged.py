@@ -5,6 +5,7 @@ its labels), and a gap contributes none. So one matrix product serves all the mi
 """
 
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from pycore.stored import Stored, added
 SIZES = (3, 5, 8, 12, 20, 32)  # components; each size is fitted once per fold
 STEPS = 10
 MAX_CLASS_ROWS = 10_000
-PRIOR_ROWS = 2.0  # of a component's variances and label shares
+PRIOR_ROWS = 1.2  # of a component's variances and label shares
 MEAN_PRIOR_ROWS = 0.3
 VARIANCE_FLOOR = 0.02
 
@@ -36,7 +37,9 @@ class BaggedMixtures:
     def scores(self, features: Features) -> Floats:
         # In single precision, a row's score would depend on the rows that it is predicted with.
         statistics = _statistics(features, self.informative).astype(np.float64)
-        by_class = [_log_sums(statistics @ c, self.sizes).mean(axis=1) for c in self.coefficients]
+        by_class = [
+            _share_out(c.T @ statistics.T, self.sizes).mean(axis=0) for c in self.coefficients
+        ]
         return soften(np.column_stack(by_class), self.softening)
 
 
@@ -58,14 +61,14 @@ def fit_bagged(sample: Sample, rng: np.random.Generator) -> Fitted:
         of_class, row_weights = statistics[rows], weights[rows, None]
         log_share = np.log(weights[codes == c].sum() / row_weights.sum())  # for the rows past it
         em = _EM(of_class, row_weights * ~left_out[rows], sizes, groups, overall)
-        log_densities: Reals = 2 * rng.standard_normal((len(rows), sizes.sum()), np.float32)
+        log_densities: Reals = 6 * rng.standard_exponential((sizes.sum(), len(rows)), np.float32)
         for _ in range(STEPS):
             found = em.step(log_densities)
-            log_densities = of_class @ found
-        fits = _log_sums(statistics[: len(judged)] @ found, sizes)
+            log_densities = found @ of_class.T
+        fits = _share_out(found @ statistics[: len(judged)].T, sizes).T
         held_out[:, c] = (fits * left_out[: len(judged)]).sum(axis=1) / len(SIZES) + log_share
         em = _EM(of_class, row_weights.repeat(len(sizes), axis=1), sizes, groups, overall)
-        coefficients.append(em.step(log_densities))
+        coefficients.append(em.step(log_densities).T)
         coefficients[-1][-1] += log_share
     return Fitted(BaggedMixtures(informative, sizes, np.array(coefficients)), soften(held_out))
 
@@ -77,9 +80,10 @@ class _EM:
         self, statistics: Reals, weights: Reals, sizes: Ints, groups: Ints, overall: Reals
     ) -> None:
         """`weights` is (rows, mixtures); `groups` has each nominal column's number of labels."""
-        self.statistics, self.weights, self.sizes, self.groups = statistics, weights, sizes, groups
+        self.statistics, self.sizes, self.groups = statistics, sizes, groups
+        self.weights = weights.T.repeat(sizes, axis=0)
         self.n_numbers = (statistics.shape[1] - groups.sum() - 1) // 3
-        count, total, squares, labels, _ = self._split((weights.T @ statistics).repeat(sizes, 0))
+        count, total, squares, labels, _ = self._split(self.weights @ statistics)
         self.mean = total / (count + 0.5)
         self.variance = (squares - self.mean * total + 1) / (count + 1) / 2
         self.shares = (_shares(labels + 2 * overall, groups) + overall) / 2
@@ -96,10 +100,10 @@ class _EM:
         ]
 
     def step(self, log_densities: Reals) -> Reals:
-        """From log-densities (rows, components) to coefficients (statistics, components)."""
-        _, odds, sums = _odds(log_densities, self.sizes)
-        odds *= (self.weights / sums).repeat(self.sizes, axis=1)
-        count, total, squares, labels, rows = self._split(odds.T @ self.statistics)
+        """Coefficients (components, statistics). It uses up `log_densities` (components, rows)."""
+        _share_out(log_densities, self.sizes)
+        log_densities *= self.weights
+        count, total, squares, labels, rows = self._split(log_densities @ self.statistics)
         mean = (total + MEAN_PRIOR_ROWS * self.mean) / (count + MEAN_PRIOR_ROWS)
         scatter = np.maximum(squares - 2 * mean * total + count * mean**2, 0)
         variance = (scatter + PRIOR_ROWS * self.variance) / (count + PRIOR_ROWS) + VARIANCE_FLOOR
@@ -110,7 +114,7 @@ class _EM:
             np.log(_shares(labels + PRIOR_ROWS * self.shares, self.groups)),
             np.log(rows + self.extra_rows),  # not a share: the class's size is its prior
         ]
-        return np.hstack(parts).T
+        return np.hstack(parts)
 
 
 def _statistics(features: Features, informative: Bools) -> Reals:
@@ -124,14 +128,19 @@ def _shares(counts: Reals, groups: Ints) -> Reals:
     return counts / np.add.reduceat(counts, groups.cumsum() - groups, axis=1).repeat(groups, axis=1)
 
 
-def _odds(log_densities: Reals, sizes: Ints) -> tuple[Reals, Reals, Reals]:
-    """Each mixture's largest log-density, each density as a share of that, and their sums."""
-    starts = sizes.cumsum() - sizes
-    largest = np.maximum.reduceat(log_densities, starts, axis=1)
-    odds = np.exp(np.maximum(log_densities - largest.repeat(sizes, axis=1), -40))  # no denormals
-    return largest, odds, np.add.reduceat(odds, starts, axis=1)
+def _share_out(cells: Reals, sizes: Ints) -> Reals:
+    """Turn log-densities (components, rows) into shares of their mixture, in place.
 
-
-def _log_sums(log_densities: Reals, sizes: Ints) -> Reals:
-    largest, _, sums = _odds(log_densities, sizes)
-    return largest + np.log(sums)
+    Returns the mixtures' log-densities, (mixtures, rows). Those of one size are done together.
+    """
+    totals, start = [], 0
+    for size, alike in groupby(sizes.tolist()):
+        stop = start + size * len(list(alike))
+        block, start = cells[start:stop].reshape(-1, size, cells.shape[1]), stop
+        largest = block.max(axis=1, keepdims=True)
+        block -= largest
+        np.exp(np.maximum(block, -40, out=block), out=block)  # no denormals
+        sums = block.sum(axis=1, keepdims=True)
+        block /= sums
+        totals.append(largest + np.log(sums))
+    return np.concatenate(totals)[:, 0]

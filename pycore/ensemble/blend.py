@@ -1,6 +1,6 @@
 """The blend: which members a table of this size gets."""
 
-from itertools import chain
+from typing import ClassVar
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from pycore.ensemble.additive import fit_additive, fit_plain
 from pycore.ensemble.bagged import fit_bagged
 from pycore.ensemble.boosting import fit_boosting
 from pycore.ensemble.filled import Basis, Filled
-from pycore.ensemble.forest import GapForest, fit_forest, grow_parts
+from pycore.ensemble.forest import FoldForest, GapForest, fit_forest
 from pycore.ensemble.mixtures import MixtureEnsemble, fit_gaussian_members
 from pycore.ensemble.network import fit_networks
 from pycore.ensemble.pooling import Fitted, Sample, pooled_loss
@@ -16,12 +16,11 @@ from pycore.ensemble.ridge import fit_ridge
 from pycore.schema import Floats, Ints
 from pycore.trees.arrays import Trees
 
-MEDIUM_ROWS = 500  # from here on, boosting and networks earn their time
-BOOSTED_CLASSES, CLASS_ROWS = 30, 100  # at most and at least: each class slows boosting
+FEW_ROWS = 200  # too few for boosting, networks and the kernel
+BOOSTED_CLASSES, CLASS_ROWS = 30, 50  # at most and at least: each class slows boosting
 LARGE_ROWS = 2500  # from here on, the members that remember rows must show that they do
 ROWS_PER_TERM = 10  # that a plain regression needs
-FOCUS = 0.6
-LEAST_GAIN, LEAST_GAIN_SHARE = 2.0, 0.003  # of the summed log loss
+LEAST_GAIN, LEAST_GAIN_SHARE = 1.5, 0.003  # of the summed log loss
 
 
 class Blend(MixtureEnsemble):
@@ -48,40 +47,52 @@ class Blend(MixtureEnsemble):
     ['q']
     """
 
+    _trust: ClassVar[dict[str, float]] = {
+        **dict.fromkeys(["additive model", "networks", "kernel regression"], 2),
+        **dict.fromkeys(["boosted trees", "focused trees", "random trees"], 2),
+        **dict.fromkeys(["quadratic Gaussians", "narrow trees"], 0.5),
+    }
+
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
         filled, n_classes = Filled.of(sample), sample.weighed.shape[1]
         basis = Basis.fit(sample, filled)
         terms = basis.expand(sample.features, filled.vectors)
         members = fit_gaussian_members(sample)
-        members["additive model"] = fit_additive(sample, basis, terms)
-        if len(sample) >= MEDIUM_ROWS:
-            members["networks"] = fit_networks(sample, basis, terms, rng)
+        members["additive model"], bearing = fit_additive(sample, basis, terms)
+        if len(sample) > FEW_ROWS:
+            members["kernel regression"] = fit_ridge(sample, filled, bearing)
+            members["networks"] = fit_networks(sample, basis, terms, bearing, rng)
             if filled.vectors.size and n_classes <= min(BOOSTED_CLASSES, len(sample) / CLASS_ROWS):
                 members["boosted trees"] = fit_boosting(sample, filled, rng)
+
+        so_far = np.log(self._pool(members, sample)[1] + 1e-300)
+
+        def gains(added: Floats, rows: Ints | slice = slice(sample.n_judged)) -> bool:
+            return _would_gain(so_far[rows], added, sample.weighed[rows])
 
         n_terms = filled.vectors.shape[1] * (n_classes - 1)
         if sample.features.numbers.size and len(sample) >= ROWS_PER_TERM * n_terms:
             plain = fit_plain(sample, filled)
-            if _would_gain(members, sample, np.arange(sample.n_judged), plain.held_out):
+            if gains(plain.held_out):
                 members["plain regression"] = plain
 
-        parts = grow_parts(sample, FOCUS, rng)
-        first = next(parts)
+        forests = [FoldForest(sample, fold, rng) for fold in np.unique(sample.folds)]
+        first = forests[0].focused()
         if len(sample) >= LARGE_ROWS:
             rows = np.flatnonzero(sample.folds[: sample.n_judged] == 0)
-            scores = GapForest(Trees.join(first)).scores(sample.features.take(rows))
-            if not _would_gain(members, sample, rows, scores):
+            if not gains(GapForest(Trees.join(first)).scores(sample.features.take(rows)), rows):
                 return members
-        members["focused trees"] = fit_forest(sample, chain([first], parts))
-        if len(sample) < LARGE_ROWS:
-            members["random trees"] = fit_forest(sample, grow_parts(sample, 0, rng))
+        focused = fit_forest(sample, [first, *(forest.focused() for forest in forests[1:])])
+        members["focused trees"] = focused
+        members["narrow trees"] = fit_forest(sample, [forest.narrow() for forest in forests])
+        if len(sample) < LARGE_ROWS and gains(focused.held_out):
+            members["random trees"] = fit_forest(sample, [forest.even() for forest in forests])
         members["mixtures"] = fit_bagged(sample, rng)
-        members["kernel regression"] = fit_ridge(sample, filled)
         return members
 
 
-def _would_gain(members: dict[str, Fitted], sample: Sample, rows: Ints, added: Floats) -> bool:
-    """Whether one more member, with these held-out scores for some rows, clearly helps there."""
-    theirs, weighed = [scores[rows] for _, scores in members.values()], sample.weighed[rows]
-    before, after = pooled_loss(theirs, weighed), pooled_loss([*theirs, added], weighed)
+def _would_gain(so_far: Floats, added: Floats, weighed: Floats) -> bool:
+    """Whether one more member's held-out scores clearly help those of the pool so far."""
+    before = pooled_loss([so_far], weighed, [1])
+    after = pooled_loss([so_far, added], weighed, [6, 1])
     return before - after > max(LEAST_GAIN, LEAST_GAIN_SHARE * before)

@@ -4,6 +4,7 @@ Every level of such a tree asks one question of all rows. That is quick to grow 
 hard to overfit.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -17,10 +18,10 @@ from pycore.schema import Bools, Floats, Ints
 
 MAX_ROUNDS = 400
 RATE = 0.1  # at up to 4,000 rows; with more it is higher, to need fewer rounds
-PATIENCE = 15  # rounds without a gain
+STRIDE, PATIENCE = 4, 12  # rounds between two looks at the held-out rows, and without a gain
 PENALTY = np.float32(5)  # L2, on a leaf's value
-ROW_SHARE, MAX_SEARCH_ROWS = 0.6, 10_000  # for one tree's questions; its values come from all
-TRIES = 1.7  # columns at each level, times the root of their number
+ROW_SHARE, MAX_SEARCH_ROWS = 0.4, 10_000  # for one tree's questions; its values come from all
+TRIES = 1.4  # columns at each level, times the root of their number
 DRAWS = 7  # of a gap that training hardly had; the trees take them in turn
 BLOCK = 64  # trees walked at a time
 
@@ -101,22 +102,19 @@ def fit_boosting(sample: Sample, filled: Filled, rng: np.random.Generator) -> Fi
     scores = np.tile(start[:, None].astype(np.float32), (len(training), 1, len(sample)))
     wanted = (sample.weighed.T[-len(start) :] > 0).astype(np.float32)
     weights = (training * sample.weights).astype(np.float32)[:, None]
-    rows = [rng.permutation(np.flatnonzero(of_fold)) for of_fold in training]
     judged = sample.weighed[: sample.n_judged]
-    rounds: list[list[tuple[Ints, Singles]]] = []
-    least, n_best, best = np.inf, 0, np.empty(0)
+    rounds: list[tuple[Ints, Singles]] = []
+    least, n_best = np.inf, 0
+    # The rounds past the best are kept: the mean of the folds overfits later than each one does.
     while len(rounds) < min(MAX_ROUNDS, n_best + PATIENCE):
-        slopes = _slopes(scores, wanted) * weights
-        rounds.append([grower.add_tree(*fold) for fold in zip(rows, slopes, scores, strict=True)])
+        for _ in range(STRIDE):
+            rounds.append(grower.add_trees(_slopes(scores, wanted, weights), scores))
         held_out = _for_each_class(sample.held_out(scores).T)
         loss = -np.vdot(judged.T, np.log(chances(held_out[None])[0] + 1e-9))
         if loss < least:
-            least, n_best, best = loss, len(rounds), held_out.T
-    splits, values = (
-        np.array([[tree[part] for tree in trees] for trees in rounds[:n_best]]).swapaxes(0, 1)
-        for part in range(2)
-    )
-    return Fitted(SymmetricTrees(binning, start, splits.astype(np.int16), values.copy()), best)
+            least, n_best = loss, len(rounds)
+    splits, values = (np.stack(part, axis=1) for part in zip(*rounds, strict=True))
+    return Fitted(SymmetricTrees(binning, start, splits.astype(np.int16), values), held_out.T)
 
 
 class _Grower:
@@ -124,6 +122,8 @@ class _Grower:
 
     def __init__(self, bins: Bytes, sample: Sample, rng: np.random.Generator) -> None:
         self.bins, self.n_bins, self.rng = bins, bins.max(axis=1).astype(np.intp) + 1, rng
+        shuffled = (rng.permutation(np.flatnonzero(rows)) for rows in sample.training())
+        self.rows = [np.tile(rows, 2) for rows in shuffled]  # so that a stretch may wrap round
         self.depth = int(np.clip(np.log(len(sample)) / np.log(4) - 1, 4, 7))
         self.rate = RATE * float(np.clip((len(sample) / 4000) ** 0.25, 1, 2.5))
         self.n_tried = min(len(bins), round(TRIES * len(bins) ** 0.5))
@@ -131,28 +131,30 @@ class _Grower:
         shape = (1 << self.depth, 2 if n_classes == 2 else n_classes + 1, self.n_bins.max())
         self.room = np.empty(shape, np.float32), np.empty(shape[2], np.float32)
 
-    def add_tree(self, rows: Ints, slopes: Singles, scores: Singles) -> tuple[Ints, Singles]:
-        """Grow a tree on a stretch of the shuffled `rows`, and add its values to `scores`."""
-        size = min(int(np.ceil(ROW_SHARE * len(rows))), MAX_SEARCH_ROWS)
-        first = self.rng.integers(len(rows))
-        rows = rows.take(np.arange(first, first + size), mode="wrap")
-        tried = self.rng.random((self.depth, len(self.bins))).argsort()[:, : self.n_tried].copy()
-        splits, leaves = np.zeros((self.depth, 3), np.intp), np.zeros(slopes.shape[1], np.uint8)
-        searched = slopes.take(rows, axis=1).T.copy()
-        grow_symmetric(
-            self.bins, self.n_bins, tried, rows, searched, PENALTY, *self.room, splits, leaves
-        )
-        values = np.zeros((len(slopes), 1 << self.depth), np.float32)
-        step_leaves(leaves, slopes, PENALTY, self.rate, values, scores)
-        return splits, values[:-1].T
+    def add_trees(self, slopes: Singles, scores: Singles) -> tuple[Ints, Singles]:
+        """For each fold, grow a tree on a stretch of its rows, and add its values to `scores`."""
+        n_folds, width, n_rows = slopes.shape
+        draws = self.rng.random((n_folds, self.depth, len(self.bins)))
+        tried = draws.argsort()[..., : self.n_tried].copy()
+        splits = np.zeros((n_folds, self.depth, 3), np.intp)
+        leaves = np.zeros((n_folds, n_rows), np.uint8)
+        values = np.zeros((n_folds, width, 1 << self.depth), np.float32)
+        for k, twice in enumerate(self.rows):
+            half = len(twice) // 2
+            first, size = int(self.rng.random() * half), math.ceil(ROW_SHARE * half)
+            rows = twice[first : first + min(size, MAX_SEARCH_ROWS)]
+            data = self.bins, self.n_bins, tried[k], rows, slopes[k].take(rows, axis=1).T.copy()
+            grow_symmetric(*data, PENALTY, *self.room, splits[k], leaves[k])
+            step_leaves(leaves[k], slopes[k], PENALTY, self.rate, values[k], scores[k])
+        return splits, values[:, :-1].mT
 
 
-def _slopes(scores: Singles, wanted: Singles) -> Singles:
+def _slopes(scores: Singles, wanted: Singles, weights: Singles) -> Singles:
     """For each fold, the log-likelihood's slope by each output, and a curvature for them all."""
     is_pair = len(wanted) == 1
     found = 0.5 + 0.5 * np.tanh(0.5 * scores) if is_pair else chances(scores)
     curvature = (found * (1 - found)).sum(axis=1, keepdims=True) / (1 if is_pair else 2)
-    return np.concatenate([wanted - found, curvature], axis=1)
+    return np.concatenate([wanted - found, curvature], axis=1) * weights
 
 
 def _for_each_class(outputs: Floats) -> Floats:

@@ -39,8 +39,8 @@ def fit_gaussians(
 ) -> tuple[Floats, Floats]:
     """Each class's mean, and one covariance for all that `prior_rows` pull to its diagonal."""
     codes, weights, observed = weighed.argmax(axis=1), weighed.sum(axis=1), ~np.isnan(vectors)
-    means = weighed.T @ np.nan_to_num(vectors) / (weighed.T @ observed + 0.5)
-    filled = np.nan_to_num(vectors - means[codes])
+    means = weighed.T @ np.where(observed, vectors, 0) / (weighed.T @ observed + 0.5)
+    filled = np.where(observed, vectors - means[codes], 0)
     variances = (weights @ filled**2 + 1.5) / (weights @ observed + 2) + 0.01
     prior, total = np.diag(prior_rows * variances), weights.sum() + prior_rows
     spread = np.diag(weights @ ~observed * variances)

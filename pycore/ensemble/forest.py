@@ -1,10 +1,11 @@
-"""A forest of random trees that spreads gaps over both branches, unless they are telling.
+"""Forests of random trees that spread gaps over both branches, unless they are telling.
 
-It grows in rounds. In a focused forest, later rounds try more often the columns that served
-earlier ones, so that a few useful columns are not lost among many useless ones.
+The focused trees grow in rounds. Later rounds try more often the columns that served earlier
+ones, so that a few useful columns are not lost among many useless ones. The narrow trees then see
+only the columns that served best, which finds an exact rule over a few of them.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,10 @@ from pycore.stored import Stored, added
 from pycore.trees._kernels import grow
 from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
 
-ROUNDS, TREES_PER_ROUND = 4, 6  # for each fold
+ROUNDS, TREES_PER_ROUND, NARROW_TREES = 4, 6, 6  # for each fold
+FOCUS = 0.6  # the share of the tries that goes to columns by merit; the rest is spread evenly
+TRIES, NARROW_TRIES = 2, 6  # splits at a node, times the root of the number of columns
+NARROW_LEAF = 3.5  # a narrow tree's leaves weigh more than this many rows
 MAX_ROWS = 30_000  # of one tree
 MAX_LEAVES = 10_000  # in a tree, roughly; fewer with over ten classes
 
@@ -34,7 +38,7 @@ class GapForest:
 
 
 def fit_forest(sample: Sample, parts: Iterable[list[Tree]]) -> Fitted:
-    """From `grow_parts`. Each part scores the fold that it did not see."""
+    """From the trees of each fold's `FoldForest`, which score the fold that they did not see."""
     trees, held_out = [], np.empty((sample.n_judged, sample.weighed.shape[1]))
     for fold, part in enumerate(parts):
         rows = np.flatnonzero(sample.folds[: len(held_out)] == fold)
@@ -43,30 +47,58 @@ def fit_forest(sample: Sample, parts: Iterable[list[Tree]]) -> Fitted:
     return Fitted(GapForest(Trees.join(trees)), held_out)
 
 
-def grow_parts(sample: Sample, focus: float, rng: np.random.Generator) -> Iterator[list[Tree]]:
-    """For each fold, trees that grow without it.
+class FoldForest:
+    """Grows trees without one fold, and keeps count of how well each column has served them."""
 
-    `focus` is the share of the tries that goes to columns by merit; the rest is spread evenly.
-    """
-    for rows in sample.training():
-        yield list(_grow(sample, np.flatnonzero(rows), focus, rng))
+    def __init__(self, sample: Sample, fold: int, rng: np.random.Generator) -> None:
+        self.sample, self.rows, self.rng = sample, np.flatnonzero(sample.folds != fold), rng
+        self.merits = np.full(len(sample.features.table.columns), 1e-9)
 
+    def even(self) -> list[Tree]:
+        width = len(self.merits)
+        return self._grow(ROUNDS * TREES_PER_ROUND, np.arange(width), TRIES * width**0.5, 0)
 
-def _grow(sample: Sample, rows: Ints, focus: float, rng: np.random.Generator) -> Iterator[Tree]:
-    table, n_classes = sample.features.table, sample.weighed.shape[1]
-    columns, n_rows = np.ascontiguousarray(table.values.T), min(len(rows), MAX_ROWS)
-    data = columns, table.nominal, common_gaps(np.isnan(table.values)), sample.codes, sample.weights
-    n_tries = round(2 * np.sqrt(len(columns)))
-    least = float(n_rows * max(n_classes, 10) // (10 * MAX_LEAVES))
-    nodes, splits = np.empty((2 * n_rows, 4), np.int32), np.empty((2 * n_rows, 2))
-    counts, merits = np.empty((n_rows, n_classes)), np.full(len(columns), 1e-9)
-    for _ in range(ROUNDS):
-        shares = 1 - focus + focus * merits / merits.mean()
-        candidates = np.arange(len(columns)).repeat((10 * shares).astype(np.intp))
-        for _ in range(TREES_PER_ROUND):
-            drawn = rows[np.sort(rng.permutation(len(rows))[:n_rows])]
+    def focused(self) -> list[Tree]:
+        trees, width = [], len(self.merits)
+        for _ in range(ROUNDS):
+            shares = 1 - FOCUS + FOCUS * self.merits / self.merits.mean()
+            candidates = np.arange(width).repeat((10 * shares).astype(np.intp))
+            trees += self._grow(TREES_PER_ROUND, candidates, TRIES * width**0.5, 0)
+        return trees
+
+    def narrow(self) -> list[Tree]:
+        """It follows `focused`."""
+        best = np.flatnonzero(self.merits >= min(self.merits.mean(), self.merits.max()))
+        return self._grow(NARROW_TREES, best, NARROW_TRIES * len(best) ** 0.5, NARROW_LEAF)
+
+    def _grow(self, n_trees: int, candidates: Ints, tries: float, least: float) -> list[Tree]:
+        sample, rng, table = self.sample, self.rng, self.sample.features.table
+        n_rows, n_classes = min(len(self.rows), MAX_ROWS), sample.weighed.shape[1]
+        columns = np.ascontiguousarray(table.values.T)
+        data = (
+            columns,
+            table.nominal,
+            common_gaps(np.isnan(columns.T)),
+            sample.codes,
+            sample.weights,
+        )
+        least = float(max(least, n_rows * max(n_classes, 10) // (10 * MAX_LEAVES)))
+        nodes, splits = np.empty((2 * n_rows, 4), np.int32), np.empty((2 * n_rows, 2))
+        leaves, trees = np.empty((n_rows, n_classes)), []
+        for _ in range(n_trees):
+            drawn = np.sort(rng.permutation(self.rows)[:n_rows])
             n_nodes, n_leaves = grow(
-                *data, drawn, candidates, n_tries, least, rng, nodes, splits, counts, merits
+                *data,
+                drawn,
+                candidates,
+                round(tries),
+                least,
+                rng,
+                nodes,
+                splits,
+                leaves,
+                self.merits,
             )
-            leaves = counts[:n_leaves] / counts[:n_leaves].sum(axis=1, keepdims=True)
-            yield Tree(nodes[:n_nodes].copy(), splits[:n_nodes].copy(), NO_LABEL_SETS, leaves)
+            parts = nodes[:n_nodes].copy(), splits[:n_nodes].copy()
+            trees.append(Tree(*parts, NO_LABEL_SETS, leaves[:n_leaves].copy()))
+        return trees

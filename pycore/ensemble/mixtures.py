@@ -1,6 +1,6 @@
 """Mixtures and Gaussians per class, pooled. The method is this project's, not a paper's."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -61,6 +61,7 @@ class MixtureEnsemble(TableClassifier):
     n_rows_used_: int
     n_rows_given_: int
 
+    _trust: ClassVar[dict[str, float]] = {}  # see `Pool.fit`; a member that is not named has 1
     option_rules = OptionRules(random_state=SEED)
     stored = Stored(
         "label_shares_ encoder_ informative_ members_ pool_ present_ class_shares_ n_rows_used_ "
@@ -86,10 +87,16 @@ class MixtureEnsemble(TableClassifier):
         self.pool_ = None
         self._held_out = np.full((len(table), target.n_classes), np.nan)
         if fitted:
-            held_out, judged = [scores for _, scores in fitted.values()], rows[: sample.n_judged]
-            self.pool_ = Pool.fit(held_out, sample.weighed[: len(judged)])
-            self._held_out[judged] = self._declared(self.pool_.combine(held_out))
+            self.pool_, pooled = self._pool(fitted, sample)
+            self._held_out[rows[: sample.n_judged]] = self._declared(pooled)
             self._held_out = self._held_out[copied]
+
+    def _pool(self, members: dict[str, Fitted], sample: Sample) -> tuple[Pool, Floats]:
+        """Also its probabilities for the judged rows."""
+        held_out = [scores for _, scores in members.values()]
+        trust = [self._trust.get(name, 1.0) for name in members]
+        pool = Pool.fit(held_out, sample.weighed[: sample.n_judged], trust)
+        return pool, pool.combine(held_out)
 
     def fit_held_out(self, table: Table, target: Target) -> Floats:
         """`fit_table`, on rows that all have a class and a weight above zero.

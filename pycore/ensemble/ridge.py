@@ -1,7 +1,8 @@
 """Kernel ridge regression on the classes, with distances that allow for what is not known.
 
 A Gaussian fills each gap. The squared distance between two rows is then the expected one:
-that between their fills, plus the variances of both rows' fills.
+that between their fills, plus the variances of both rows' fills. A few hundred rows serve as
+landmarks, as in Nyström's method, so the time grows only with the number of rows.
 """
 
 from dataclasses import dataclass
@@ -10,17 +11,17 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
-from pycore.ensemble.features import Features, Reals, common_gaps, relevance
+from pycore.ensemble.features import Features, Reals
 from pycore.ensemble.filled import Filled, GaussianFill
-from pycore.ensemble.pooling import Fitted, Sample, cross_fit
+from pycore.ensemble.pooling import Fitted, Sample
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
 
-MAX_ROWS = 2000
-DECAY = 0.25  # of the kernel, per squared distance in units of the total variance
+LANDMARKS, MAX_ROWS = 200, 10_000
+DECAY = 1.0  # of the kernel, per squared distance in units of the total variance
 BIAS = 0.3  # added to the kernel
-RIDGE = 0.3  # divided by the row's weight
-MAX_WEIGHT = 20.0  # in rows of average weight
+RIDGE = 1.5
+JITTER = 1e-5  # keeps equal landmarks from making the equations singular
 GAIN = 5.0  # brings the regression's values to about the scale of log-probabilities
 
 
@@ -28,9 +29,9 @@ GAIN = 5.0  # brings the regression's values to about the scale of log-probabili
 class Ridge:
     filler: GaussianFill
     stretch: Floats  # (width + columns with gaps,) the factor on each coordinate
-    points: Floats  # (rows, coordinates) the training rows
-    doubts: Floats  # (rows,) the summed variance of each one's fills
-    coefficients: Floats  # (rows, classes)
+    points: Floats  # (landmarks, coordinates) the landmarks
+    doubts: Floats  # (landmarks,) the summed variance of each one's fills
+    coefficients: Floats  # (landmarks, classes)
     class_shares: Floats
     bias: float = BIAS
     gain: float = GAIN
@@ -54,7 +55,7 @@ class _Rows(NamedTuple):
         coordinates = np.hstack([filled, features.gaps])
         return cls(coordinates, np.isnan(features.vectors) * filler.variances)
 
-    def take(self, rows: Ints) -> "_Rows":
+    def take(self, rows: Ints | slice) -> "_Rows":
         return _Rows(self.coordinates[rows], self.variances[rows])
 
     def place(self, stretch: Floats) -> tuple[Floats, Floats]:
@@ -62,36 +63,37 @@ class _Rows(NamedTuple):
         return self.coordinates * stretch, self.variances @ stretch[: self.variances.shape[1]] ** 2
 
 
-def fit_ridge(sample: Sample, filled: Filled) -> Fitted:
-    """The gaps themselves are coordinates too, as far as the columns' gaps are not random."""
-    common = common_gaps(sample.features.gaps)
-    gap_merit = common * sample.informative.sum() / max(common.sum(), 1)
-    placed = _Rows.of(sample.features, *filled)
-    return cross_fit(
-        lambda rows: _fit(sample.take(rows), placed.take(rows), filled.filler, gap_merit),
-        lambda ridge, rows: ridge.regress(placed.take(rows)),
-        sample,
-        MAX_ROWS,
-    )
+def fit_ridge(sample: Sample, filled: Filled, bearing: Reals) -> Fitted:
+    """`bearing`, from `fit_additive`, stretches the coordinates. Only telling gaps count."""
+    rows, width = _Rows.of(sample.features, *filled), filled.vectors.shape[1]
+    used = np.append(np.ones(width, bool), sample.evidence)
+    merits = np.zeros((len(bearing), len(used)))
+    merits[:, used] = bearing[:, : used.sum()]
+
+    def fit(chosen: Ints, merit: Floats) -> Ridge:
+        chosen = chosen[:MAX_ROWS]
+        return _fit(rows.take(chosen), sample.weighed[chosen], filled.filler, merit)
+
+    held_out = np.empty((sample.n_judged, sample.weighed.shape[1]))
+    for training, merit in zip(sample.training(), merits, strict=True):
+        left_out = np.flatnonzero(~training[: sample.n_judged])
+        held_out[left_out] = fit(np.flatnonzero(training), merit).regress(rows.take(left_out))
+    return Fitted(fit(np.arange(len(sample)), merits.mean(axis=0)), held_out)
 
 
-def _fit(sample: Sample, rows: _Rows, filler: GaussianFill, gap_merit: Floats) -> Ridge:
-    merit = relevance(sample.features.vectors, sample.features.encoder.sources(), sample.weighed)
-    merit = np.append(merit * len(merit) / (merit.sum() or 1), gap_merit)
+def _fit(rows: _Rows, weighed: Floats, filler: GaussianFill, merit: Floats) -> Ridge:
     points, doubts = rows.place(np.sqrt(merit))
     stretch = np.sqrt(merit * DECAY / max(points.var(axis=0).sum() + doubts.mean(), 1e-6))
     points, doubts = rows.place(stretch)
-
-    # Single precision halves the time, and is enough as long as every row keeps some ridge.
-    short = points.astype(np.float32), doubts.astype(np.float32)
-    kernel = _kernel(*short, *short, BIAS)
-    ridge = RIDGE / sample.weights.clip(max=MAX_WEIGHT)
-    np.fill_diagonal(kernel, 1 + BIAS + ridge)  # a row is sure to equal itself
-    shares = sample.weighed.sum(axis=0) / sample.weights.sum()
-    factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
-    wanted = ((sample.weighed > 0) - shares).astype(np.float32)
-    coefficients = cho_solve(factor, wanted, check_finite=False).astype(np.float64)
-    return Ridge(filler, stretch, points, doubts, coefficients, shares)
+    landmarks = points[:LANDMARKS].copy(), doubts[:LANDMARKS].copy()
+    kernel = _kernel(points, doubts, *landmarks, BIAS)
+    np.fill_diagonal(kernel, 1 + BIAS)  # a row is sure to equal itself
+    penalty = RIDGE * (kernel[:LANDMARKS] + JITTER * np.eye(kernel.shape[1]))
+    shares, roots = weighed.sum(axis=0) / weighed.sum(), np.sqrt(weighed.sum(axis=1, keepdims=True))
+    kernel *= roots
+    factor = cho_factor(kernel.T @ kernel + penalty, check_finite=False)
+    coefficients = cho_solve(factor, kernel.T @ (roots * ((weighed > 0) - shares)))
+    return Ridge(filler, stretch, *landmarks, coefficients, shares)
 
 
 def _kernel(points: Reals, doubts: Reals, others: Reals, their_doubts: Reals, bias: float) -> Reals:

@@ -57,23 +57,7 @@ def add_leaves(
             raise Refusal("The model's trees are damaged. Train it again.")
 
 
-@kernel
-def _random_cut(cells: Floats, nominal: bool, rows: Ints, rng: np.random.Generator) -> float:
-    """One row's label, or a point between two rows' numbers; NaN if only gaps are drawn."""
-    first = np.nan
-    for _ in range(5):
-        cell = cells[rows[int(rng.random() * len(rows))]]
-        if np.isnan(first):
-            first = cell
-        elif nominal:
-            break
-        elif cell != first and not np.isnan(cell):
-            along = rng.random()
-            return first * (1 - along) + cell * along
-    return first
-
-
-@kernel
+@kernel(inline="always", error_model="numpy")
 def _judge(counts: Floats, least: float, is_telling: bool) -> tuple[float, float]:
     """The Gini gain and gap share of a split, from class weights (left, right, gaps).
 
@@ -104,7 +88,7 @@ def _judge(counts: Floats, least: float, is_telling: bool) -> tuple[float, float
     return gain, gap_share
 
 
-@kernel
+@kernel(error_model="numpy")
 def grow(
     columns: Floats,
     nominal: Bools,
@@ -124,62 +108,76 @@ def grow(
     """Grow a tree on `rows` into `nodes`, `splits` and `values`; count its nodes and leaves.
 
     Each node takes the best of `n_tries` random splits that leave more than `least` weight on
-    either side, on columns drawn from `candidates`. Each column's squared gains are added to its
-    `merits`. `columns` is the transposed table; `rows` is reordered. Only the gaps of `telling`
-    columns may be sent to one side.
+    either side, on columns drawn from `candidates`. A split is one row's label, or a point between
+    two rows' numbers. Each column's squared gains are added to its `merits`. `columns` is the
+    transposed table; `rows` is reordered. Only the gaps of `telling` columns may go to one side.
     """
     spans = np.empty((len(nodes), 2), np.intp)
     spans[0, 0], spans[0, 1] = 0, len(rows)
-    counts = np.empty((3, values.shape[1]))
+    counts, sizes = np.empty((3, values.shape[1])), np.empty(values.shape[1])
+    classes, masses = np.empty(len(rows), np.uintp), np.empty(len(rows))  # in the order of `rows`
     node, n_nodes, n_leaves = -1, 1, 0
     while node + 1 < n_nodes:
         node += 1
         start, stop = spans[node, 0], spans[node, 1]
-        here = rows[start:stop]
-        is_mixed = False
-        for row in here:
-            is_mixed |= codes[row] != codes[here[0]]
+        sizes[:] = 0
+        for i in range(start, stop):
+            classes[i], masses[i] = codes[rows[i]], weights[rows[i]]
+            sizes[classes[i]] += masses[i]
+        total = squares = 0.0
+        for size in sizes:
+            total, squares = total + size, squares + size * size
+        perfect = (total - squares / total) * (1 - 1e-9)  # a gain that no split can beat
 
         best_gain, best_column, best_cut, best_share, tried = 1e-9, LEAF, 0.0, 0.0, 0
-        for _ in range(5 * n_tries if is_mixed else 0):
+        for _ in range(5 * n_tries if total > 2 * least else 0):
+            if tried == n_tries or best_gain >= perfect:
+                break
             column = candidates[int(rng.random() * len(candidates))]
-            cells, is_nominal = columns[column], nominal[column]
-            cut = _random_cut(cells, is_nominal, here, rng)
-            counts[:] = 0
-            for row in here:
-                cell = cells[row]
-                is_left = cell == cut if is_nominal else cell <= cut
-                counts[1 + int(np.isnan(cell)) - int(is_left), codes[row]] += weights[row]
+            is_nominal, first, second = nominal[column], np.nan, np.nan
+            for _ in range(5):  # until two cells differ; a label needs one
+                cell = columns[column, rows[start + int(rng.random() * (stop - start))]]
+                if np.isnan(first):
+                    first = cell
+                elif cell != first:
+                    second = cell
+                if not np.isnan(first if is_nominal else second):
+                    break
+            along = rng.random()
+            cut = first if np.isnan(second) else first * (1 - along) + second * along
+            lowest = cut if is_nominal else -np.inf
+            for k in range(counts.shape[1]):
+                counts[0, k] = counts[1, k] = counts[2, k] = 0
+            for i in range(np.uintp(start), np.uintp(stop)):
+                cell = columns[np.uintp(column), np.uintp(rows[i])]
+                side = 1 + np.isnan(cell) - ((cell >= lowest) & (cell <= cut))
+                counts[np.uintp(side), classes[i]] += masses[i]
             gain, share = _judge(counts, least, telling[column])
             if gain > best_gain:
                 best_gain, best_column, best_cut, best_share = gain, column, cut, share
             tried += gain > -np.inf
-            if tried == n_tries:
-                break
 
         nodes[node, COLUMN] = best_column
         splits[node, CUT], splits[node, GAP_SHARE] = best_cut, best_share
         if best_column == LEAF:
             nodes[node, LEFT], nodes[node, RIGHT], nodes[node, TEST] = n_leaves, 0, 0
-            values[n_leaves] = 0
-            for row in here:
-                values[n_leaves, codes[row]] += weights[row]
+            for k in range(len(sizes)):
+                values[n_leaves, k] = sizes[k] / total
             n_leaves += 1
             continue
 
         merits[best_column] += best_gain**2
-        cells, is_nominal, middle = columns[best_column], nominal[best_column], start
+        lowest, middle = best_cut if nominal[best_column] else -np.inf, start
         for position in range(start, stop):
             row = rows[position]
-            if np.isnan(cells[row]):
+            cell = columns[best_column, row]
+            is_left = (cell >= lowest) & (cell <= best_cut)
+            if np.isnan(cell):
                 is_left = rng.random() < best_share
-            else:
-                is_left = cells[row] == best_cut if is_nominal else cells[row] <= best_cut
-            if is_left:
-                rows[position], rows[middle] = rows[middle], row
-                middle += 1
+            rows[position], rows[middle] = rows[middle], row  # always: it spares a branch
+            middle += is_left
         nodes[node, LEFT], nodes[node, RIGHT] = n_nodes, n_nodes + 1
-        nodes[node, TEST] = EQUALS if is_nominal else AT_MOST
+        nodes[node, TEST] = EQUALS if nominal[best_column] else AT_MOST
         spans[n_nodes, 0], spans[n_nodes, 1] = start, middle
         spans[n_nodes + 1, 0], spans[n_nodes + 1, 1] = middle, stop
         n_nodes += 2

@@ -33,7 +33,7 @@ CASES = {
 @pytest.mark.parametrize("case", CASES)
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_probabilities_are_sound(learner, case, monkeypatch):
-    monkeypatch.setattr("pycore.ensemble.blend.MEDIUM_ROWS", 0)  # so that every member takes part
+    monkeypatch.setattr("pycore.ensemble.blend.FEW_ROWS", 0)  # so that every member takes part
     monkeypatch.setattr("pycore.ensemble.blend.CLASS_ROWS", 1)
     X, y = CASES[case]
     model = learner().fit(X, y)

@@ -73,8 +73,9 @@ def test_large_data_is_sampled_boosted_and_predicted_in_blocks(monkeypatch):
 def test_on_large_data_the_costly_members_must_earn_their_place(monkeypatch):
     monkeypatch.setattr(blend, "LARGE_ROWS", 0)
     assert "focused trees" not in Blend().fit(*shifted(400, 0)[:2]).members_
-    X = np.random.default_rng(0).random((400, 2))
-    assert "focused trees" in Blend().fit(X, (3 * X).astype(int).sum(axis=1) % 2).members_
+    rng, cluster = np.random.default_rng(0), np.arange(600) % 100
+    X = rng.normal(size=(100, 4))[cluster] + rng.normal(0, 0.05, (600, 4))
+    assert "focused trees" in Blend().fit(X, cluster % 2).members_
 
 
 @pytest.mark.parametrize("learner", POOLED)
@@ -151,3 +152,11 @@ def test_explanations_find_an_interaction_in_any_block(monkeypatch):
 def test_a_bad_seed_is_refused(seed):
     with pytest.raises(ValueError, match="random_state must be a whole number"):
         Blend(seed).fit([[0], [1]], [0, 1])
+
+
+def test_the_parity_of_three_columns_is_found_among_ten():
+    rng = np.random.default_rng(0)
+    X = rng.integers(2, size=(1000, 10))
+    y = X[:, :3].sum(axis=1) % 2
+    model = Blend().fit(X[:400], y[:400] ^ (rng.random(400) < 0.05))
+    assert model.score(X[400:], y[400:]) > 0.98

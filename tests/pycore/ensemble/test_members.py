@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import log_softmax, softmax
@@ -14,10 +15,12 @@ from pycore.ensemble.additive import PENALTY, fit_additive
 from pycore.ensemble.discriminant import Discriminant, fit_gaussians
 from pycore.ensemble.features import Encoder
 from pycore.ensemble.filled import Basis, Filled
+from pycore.ensemble.forest import FoldForest
 from pycore.ensemble.label_shares import LabelShares
 from pycore.ensemble.pooling import Pool, Sample, cross_fit, soften
 from pycore.schema import Column, Table
-from pycore.trees._kernels import GAP_PENALTY, _judge
+from pycore.trees._kernels import COLUMN, GAP_PENALTY, LEAF, _judge
+from pycore.trees.arrays import Trees
 from pycore.validation import to_table
 from tests.reference.blend import best_question, mixture_step, split_gain
 
@@ -54,7 +57,8 @@ def test_the_batched_step_equals_the_literal_one(rng):
         mixture_step(features.numbers, labels, overall, w, softmax(part, axis=1))
         for w, part in zip(weights.T, np.split(logs, [2], axis=1), strict=True)
     ]
-    np.testing.assert_allclose(statistics @ em.step(logs), np.hstack(expected), atol=1e-5)
+    found = statistics @ em.step(logs.T.copy()).T
+    np.testing.assert_allclose(found, np.hstack(expected), atol=1e-5)
 
 
 def test_the_split_gain_equals_the_literal_one(rng):
@@ -90,7 +94,7 @@ def test_gaussians_marginalise_as_scipy_does(rng):
 def test_the_kernel_regression_equals_scikit_learns_on_complete_rows(rng):
     weights = rng.uniform(0.5, 2, 40)
     sample = sample_of(rng.normal(size=(40, 3)), np.arange(40) % 3, weights)
-    model = ridge.fit_ridge(sample, Filled.of(sample)).member
+    model = ridge.fit_ridge(sample, Filled.of(sample), rng.uniform(0.5, 2, (4, 3))).member
     kernel = np.exp(-((model.points[:, None] - model.points) ** 2).sum(axis=2)) + ridge.BIAS
     wanted = np.eye(3)[sample.codes] - model.class_shares
     theirs = KernelRidge(ridge.RIDGE, kernel="precomputed").fit(kernel, wanted, weights)
@@ -123,7 +127,7 @@ def test_the_additive_model_starts_as_scikit_learns_logistic_regression(rng, mon
     basis = Basis.fit(sample, Filled.of(sample))
     terms, held = basis.expand(sample.features), sample.folds == 1
     theirs = LogisticRegression(C=1 / PENALTY).fit(terms[~held], y[~held], weights[~held])
-    ours = softmax(fit_additive(sample, basis, terms).held_out[held], axis=1)
+    ours = softmax(fit_additive(sample, basis, terms)[0].held_out[held], axis=1)
     np.testing.assert_allclose(ours, theirs.predict_proba(terms[held]), atol=0.01)
 
 
@@ -134,11 +138,12 @@ def test_the_networks_slopes_equal_finite_differences(rng):
         return flat[:12].reshape(1, 3, 4), flat[12:20].reshape(1, 2, 4), flat[20:].reshape(1, 2, 1)
 
     def loss(flat):
-        logs = log_softmax(network._forward(terms, *unpack(flat))[1], axis=1)
+        inner, outer, offsets = unpack(flat)
+        logs = log_softmax(outer @ (np.maximum(terms @ inner, 0) * mask).mT + offsets, axis=1)
         return 0.1 * flat[:20] @ flat[:20] / 2 - (wanted * logs).sum() / 9
 
-    flat = rng.normal(size=22)
-    slopes = np.concatenate(network._slopes(terms, wanted, *unpack(flat), 0.1), axis=None)
+    flat, mask = rng.normal(size=22), 1.25 * (rng.random((9, 4)) > 0.2)
+    slopes = np.concatenate(network._slopes(terms, wanted, mask, *unpack(flat), 0.1), axis=None)
     np.testing.assert_allclose(slopes, approx_fprime(flat, loss), atol=1e-5)
 
 
@@ -209,7 +214,7 @@ def test_no_row_is_scored_by_a_fit_that_saw_it(rng, max_rows):
 
 def test_no_member_looks_good_on_wide_noise(rng, monkeypatch):
     """Choosing columns outside the folds would make random classes seem predictable."""
-    monkeypatch.setattr(blend, "MEDIUM_ROWS", 0)
+    monkeypatch.setattr(blend, "FEW_ROWS", 0)
     monkeypatch.setattr(blend, "CLASS_ROWS", 1)
     y = np.arange(120) % 2
     fitted = Blend()._fit_members(sample_of(rng.normal(size=(120, 300)), y), rng)
@@ -222,6 +227,47 @@ def test_the_pool_undoes_overconfidence_and_drops_noise(rng):
     logits = rng.normal(size=(3000, 3))
     y = (logits + rng.gumbel(size=logits.shape)).argmax(axis=1)
     scores = [4 * logits, rng.normal(size=logits.shape)]
-    pool = Pool.fit(scores, np.eye(3)[y])
+    pool = Pool.fit(scores, np.eye(3)[y], [1, 1])
     assert pool.sharpness == pytest.approx([0.25, 0], abs=0.04)
     assert abs(pool.combine(scores) - softmax(logits, axis=1)).mean() < 0.02
+
+
+def test_the_pool_damps_the_noise_between_grades_and_leaves_other_classes_alone(rng):
+    level = rng.normal(size=(600, 1))
+    grades, others = level * [-1.5, -0.5, 0.5, 1.5], 2 * rng.normal(size=(600, 4))
+    noisy = [grades + rng.normal(0, 0.5, grades.shape)]
+    of_grades, of_others = (
+        np.eye(4)[(logits + rng.gumbel(size=logits.shape)).argmax(axis=1)]
+        for logits in (grades, others)
+    )
+    pool, truth = Pool.fit(noisy, of_grades, [1]), softmax(grades, axis=1)
+    undamped = softmax(pool.sharpness * noisy[0], axis=1)
+    assert abs(pool.combine(noisy) - truth).mean() < 0.7 * abs(undamped - truth).mean()
+    assert Pool.fit([others], of_others, [1]).damping is None
+
+
+def test_trust_decides_between_members_that_the_rows_cannot_tell_apart(rng):
+    scores = rng.normal(size=(50, 2))
+    weights = Pool.fit([scores, scores], np.eye(2)[np.arange(50) % 2], [3, 1]).weights
+    assert weights[0] / weights[1] == pytest.approx(3, rel=0.01)
+
+
+def test_a_focused_tree_sorts_every_training_row_and_narrow_ones_skip_the_noise(rng):
+    X = rng.normal(size=(400, 12))
+    X[:, 0] = rng.integers(3, size=400)
+    y = ((X[:, 0] == 1) | (X[:, 5] > 0.5)).astype(int)
+    sample = sample_of(pd.DataFrame(X).astype({0: "category"}), y)
+    forest, seen = FoldForest(sample, 0, rng), sample.folds != 0
+    votes = Trees.join(forest.focused()[:1]).total(sample.features.table.values)
+    assert (votes[seen] == np.eye(2)[y[seen]]).all()
+    assert set(Trees.join(forest.narrow()).joined.nodes[:, COLUMN]) == {LEAF, 0, 5}
+
+
+def test_the_networks_stored_weights_score_as_they_did_in_training(rng):
+    sample = sample_of(rng.normal(size=(80, 3)), np.arange(80) % 2)
+    basis = Basis.fit(sample, Filled.of(sample))
+    terms, held = basis.expand(sample.features), sample.folds == 2
+    bearing = rng.uniform(0.1, 5, (4, terms.shape[1])).astype(np.float32)
+    nets, held_out = network.fit_networks(sample, basis, terms, bearing, rng)
+    third = network.Networks(basis, nets.inner[2:3], nets.outer[2:3], nets.offsets[2:3])
+    np.testing.assert_allclose(third.scores(sample.features)[held], held_out[held], atol=1e-5)
