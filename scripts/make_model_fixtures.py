@@ -1,13 +1,15 @@
-"""Save a small model of each Python learner and treatment, with the probabilities it gives.
+"""Save a small model of each kind, with the probabilities it gives.
 
     python -m scripts.make_model_fixtures
 
-Run it once, just before a release. The tests then hold every later release to these files.
+Run it just before a release. The tests then hold every later release to these files, so a file
+that exists is never written again.
 """
 
 import argparse
 import json
-import sys
+import shutil
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +26,7 @@ KINDS = {
     **{name: name for name, entry in LEARNERS.items() if not entry.is_weka},
     **{f"{treatment}+knn": f"{treatment}+knn" for treatment in TREATMENTS},
     "vdt-of-ila4": "vdt estimator=ila4",
+    "tuned-knn": "knn n_neighbors={1,5}",
 }
 NAMES = [*KINDS, *(f"clusterer-{name.lower()}" for name in CLUSTERERS)]
 
@@ -57,20 +60,32 @@ def write_models(folder):
         weka_bridge.save(clusterer, folder / f"clusterer-{name.lower()}.wbm")
 
 
+def write_rarer_models(folder):
+    """One with Weka inside, and a blend of enough rows for its members, on graded classes."""
+    weka_bridge.train("mi+j48", folder / "sample.arff", folder / "mi+j48.wbm")
+    X, _ = sample(300).xy()
+    level = X["size"].fillna(2) + np.random.default_rng(0).normal(size=len(X))
+    weka_bridge.save(pycore.Blend().fit(X, np.digitize(level, [1, 3])), folder / "blend-full.wbm")
+
+
 def main():
     argparse.ArgumentParser(description=__doc__).parse_args()
     folder = RELEASED / weka_bridge.__version__
-    if folder.exists():
-        sys.exit(f"Release {folder.name} has its files.")
-    folder.mkdir(parents=True)
-    write_models(folder)
+    folder.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory() as fresh:
+        write_models(Path(fresh))
+        write_rarer_models(Path(fresh))
+        new = [path for path in Path(fresh).iterdir() if not (folder / path.name).exists()]
+        new = [Path(shutil.copy(path, folder)) for path in sorted(new)]
     X, _ = weka_bridge.read(folder / "sample.arff").xy()
-    expected = {
+    file = folder / "expected.json"
+    expected = (json.loads(file.read_text()) if file.exists() else {}) | {
         path.name: weka_bridge.load(path).predict_proba(X[:CHECKED_ROWS]).round(9).tolist()
-        for path in sorted(folder.glob("*.wbm"))
+        for path in new
+        if path.suffix == ".wbm"
     }
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(p)}" for name, p in expected.items())
-    (folder / "expected.json").write_text(f"{{\n{lines}\n}}\n")
+    file.write_text(f"{{\n{lines}\n}}\n")
     size = sum(path.stat().st_size for path in folder.iterdir())
     print(f"{len(expected)} models, {size:,} bytes, in {folder.name}")
 

@@ -21,7 +21,7 @@ from weka_bridge.models.classes import CLASSES
 from weka_bridge.models.layout import layout_of
 
 FIRST = RELEASED / "0.1.0"
-DIGESTS = {"0.1.0": "7cc3a051c1707bee", "0.2.0": "0549ce6811d79510"}
+DIGESTS = {"0.1.0": "7cc3a051c1707bee", "0.2.0": "ac6cb2c9f0b8a961"}
 
 
 @cache

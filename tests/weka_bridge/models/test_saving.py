@@ -20,7 +20,8 @@ from weka_bridge import InputError, UsageError
 from weka_bridge.models import archive, from_bytes
 from weka_bridge.models.state import StateReader, StateWriter
 
-GOOD = (fuzz.FOLDER / "ila4.wbm").read_bytes()
+FIRST = fuzz.RELEASED / "0.1.0"
+GOOD = (FIRST / "ila4.wbm").read_bytes()
 
 
 def round_trip(value):
@@ -104,7 +105,7 @@ def test_labels_keep_their_types(labels, tmp_path):
 
 @pytest.mark.parametrize("name", ["MI", "KNNI", "Iterative", "Indicator", "LGREMImputer"])
 def test_an_imputer_alone_fills_as_before(name, tmp_path):
-    X, _ = weka_bridge.read(fuzz.FOLDER / "sample.arff").xy()
+    X, _ = weka_bridge.read(FIRST / "sample.arff").xy()
     imputer = getattr(pycore, name)().set_output(transform="pandas").fit(X)
     weka_bridge.save(imputer, tmp_path / "m.wbm")
     filled = weka_bridge.load(tmp_path / "m.wbm").transform(X)
@@ -212,8 +213,8 @@ def test_an_option_that_the_file_lacks_takes_its_default():
 
 def test_random_damage_gives_a_prediction_or_our_own_error(tmp_path):
     rng, outcomes = random.Random(0), set()
-    data = weka_bridge.read(fuzz.FOLDER / "sample.arff")
-    for model in sorted(fuzz.FOLDER.glob("*.wbm")):
+    data = weka_bridge.read(FIRST / "sample.arff")
+    for model in sorted(FIRST.glob("*.wbm")):
         for damage in fuzz.DAMAGES:
             (tmp_path / "m.wbm").write_bytes(damage(model.read_bytes(), rng))
             outcomes.add(fuzz.outcome(tmp_path / "m.wbm", data, explain=False))
