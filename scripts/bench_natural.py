@@ -1,9 +1,10 @@
 """Compare learners with their peers on real tables with their own gaps; print Markdown tables.
 
-    python scripts/bench_natural.py FOLDER [-l NAME]... [--full] [--cache FOLDER]
+    python scripts/bench_natural.py FOLDER [-l NAME]... [--full] [--cuts N] [--cache FOLDER]
 
 Each CSV file in FOLDER is a data set, with its class last. It is cut to a random 3,000 rows and
 cross-validated in 3 folds. With --full, the sets of over 4,000 rows are used whole, in 4 folds.
+With --cuts N, all that is done N times, with other rows and folds, and the figures are means.
 The peers need the `bench` dependency group. Times are CPU seconds on one thread.
 """
 
@@ -30,8 +31,8 @@ import weka_bridge
 CUT_ROWS, LARGE_ROWS = 3000, 4000
 
 
-def split(y, n_folds):
-    return StratifiedKFold(n_folds, shuffle=True, random_state=0).split(y, y)
+def split(y, n_folds, seed=0):
+    return StratifiedKFold(n_folds, shuffle=True, random_state=seed).split(y, y)
 
 
 class CatBoost:
@@ -107,15 +108,15 @@ PEERS = {  # only their results are cached
 }
 
 
-def data_sets(folder, full):
+def data_sets(folder, full, seed=0):
     """Each set's name, its features, its classes as numbers, and its folds."""
     for path in sorted(folder.glob("*.csv")):
         X, y = weka_bridge.read(path).xy()
         if full and len(X) <= LARGE_ROWS:
             continue
-        rows = np.random.default_rng(0).permutation(len(X))[: None if full else CUT_ROWS]
+        rows = np.random.default_rng(seed).permutation(len(X))[: None if full else CUT_ROWS]
         X, y = X.iloc[rows].reset_index(drop=True), pd.factorize(y.iloc[rows].astype(str), True)[0]
-        yield path.stem, X, y, list(split(y, 4 if full else 3))
+        yield path.stem, X, y, list(split(y, 4 if full else 3, seed))
 
 
 def cross_validate(make, X, y, folds):
@@ -145,10 +146,10 @@ def measure(y, folds, chances, seconds):
     }
 
 
-def results(args):
-    for name, X, y, folds in data_sets(args.folder, args.full):
+def results(args, seed):
+    for name, X, y, folds in data_sets(args.folder, args.full, seed):
         for learner in args.learners or OURS | PEERS:
-            size = "full" if args.full else "cut"
+            size = f"{'full' if args.full else 'cut'} {seed}"
             file = args.cache and learner in PEERS and args.cache / f"{name} {size} {learner}.npz"
             if file and file.exists():
                 found = dict(np.load(file))
@@ -189,9 +190,15 @@ def main():
     parser.add_argument("-l", dest="learners", action="append", choices=list(OURS | PEERS))
     parser.add_argument("--full", action="store_true", help="the large sets, whole")
     parser.add_argument("--cache", type=Path, help="folder that keeps the peers' results")
+    parser.add_argument("--cuts", type=int, default=1, help="how often to draw rows and folds")
+    args = parser.parse_args()
     warnings.filterwarnings("ignore", "The least populated class")
     with threadpool_limits(1):
-        print_tables(pd.DataFrame(results(parser.parse_args())))
+        cuts = [pd.DataFrame(results(args, seed)) for seed in range(args.cuts)]
+    print_tables(pd.concat(cuts).groupby(["set", "learner"], sort=False, as_index=False).mean())
+    for seed, cut in enumerate(cuts if args.cuts > 1 else []):
+        areas = cut.groupby("learner", sort=False).roc.mean()
+        print(f"ROC area in cut {seed}:", ", ".join(f"{x} {y:.2f}" for x, y in areas.items()))
 
 
 if __name__ == "__main__":
