@@ -152,7 +152,8 @@ def run_trial(trial: Trial) -> list[Score]:
     reference = np.where(classes < 0, -1, _complete_clusters(table, k, trial.n_init))
     scores = []
     for method in METHODS.values():
-        model = method(k, n_init=trial.n_init, random_state=trial.mask).fit_table(masked, weights)
+        model = method(k, n_init=trial.n_init, max_donors=None, random_state=trial.mask)
+        model.fit_table(masked, weights)
         errors = class_errors(classes, model.labels_)
         drift = class_errors(reference, model.labels_).mean()
         misses = ((model.fill(masked) - table.values) / np.ptp(table.values, axis=0))[hidden]
@@ -171,7 +172,7 @@ def _load(name: str, seed: int) -> tuple[Table, Ints]:
 
 
 def _complete_clusters(table: Table, k: int, n_init: int) -> Ints:
-    return MEM(k, n_init=n_init).fit_table(table, np.ones(len(table))).labels_
+    return MEM(k, n_init=n_init, max_donors=None).fit_table(table, np.ones(len(table))).labels_
 
 
 def _complete_pima(n_init: int) -> Grid:
