@@ -76,7 +76,9 @@ class Blend(MixtureEnsemble):
             if gains(plain.held_out):
                 members["plain regression"] = plain
 
-        forests = [FoldForest(sample, fold, rng) for fold in np.unique(sample.folds)]
+        hints = np.full((len(bearing), len(sample.features.table.columns)), bearing.min())
+        hints[:, basis.sources(sample.features)] = bearing[:, :-1]
+        forests = [FoldForest(sample, fold, of_fold, rng) for fold, of_fold in enumerate(hints)]
         first = forests[0].focused()
         if len(sample) >= LARGE_ROWS:
             rows = np.flatnonzero(sample.folds[: sample.n_judged] == 0)

@@ -18,7 +18,7 @@ from pycore.trees._kernels import grow
 from pycore.trees.arrays import NO_LABEL_SETS, Tree, Trees
 
 ROUNDS, TREES_PER_ROUND, NARROW_TREES = 4, 6, 6  # for each fold
-FOCUS = 0.6  # the share of the tries that goes to columns by merit; the rest is spread evenly
+FOCUS, HINTED = 0.5, 0.25  # the shares of the tries that go by merit and by hints; the rest is even
 TRIES, NARROW_TRIES = 2, 6  # splits at a node, times the root of the number of columns
 NARROW_LEAF = 3.5  # a narrow tree's leaves weigh more than this many rows
 MAX_ROWS = 30_000  # of one tree
@@ -50,9 +50,10 @@ def fit_forest(sample: Sample, parts: Iterable[list[Tree]]) -> Fitted:
 class FoldForest:
     """Grows trees without one fold, and keeps count of how well each column has served them."""
 
-    def __init__(self, sample: Sample, fold: int, rng: np.random.Generator) -> None:
+    def __init__(self, sample: Sample, fold: int, hints: Floats, rng: np.random.Generator) -> None:
+        """`hints` has each column's bearing on the class, as found without that fold."""
         self.sample, self.rows, self.rng = sample, np.flatnonzero(sample.folds != fold), rng
-        self.merits = np.full(len(sample.features.table.columns), 1e-9)
+        self.hints, self.merits = hints / hints.mean(), np.full(len(hints), 1e-9)
 
     def even(self) -> list[Tree]:
         width = len(self.merits)
@@ -61,7 +62,9 @@ class FoldForest:
     def focused(self) -> list[Tree]:
         trees, width = [], len(self.merits)
         for _ in range(ROUNDS):
-            shares = 1 - FOCUS + FOCUS * self.merits / self.merits.mean()
+            shares = (
+                1 - FOCUS - HINTED + HINTED * self.hints + FOCUS * self.merits / self.merits.mean()
+            )
             candidates = np.arange(width).repeat((10 * shares).astype(np.intp))
             trees += self._grow(TREES_PER_ROUND, candidates, TRIES * width**0.5, 0)
         return trees

@@ -257,7 +257,7 @@ def test_a_focused_tree_sorts_every_training_row_and_narrow_ones_skip_the_noise(
     X[:, 0] = rng.integers(3, size=400)
     y = ((X[:, 0] == 1) | (X[:, 5] > 0.5)).astype(int)
     sample = sample_of(pd.DataFrame(X).astype({0: "category"}), y)
-    forest, seen = FoldForest(sample, 0, rng), sample.folds != 0
+    forest, seen = FoldForest(sample, 0, np.ones(12), rng), sample.folds != 0
     votes = Trees.join(forest.focused()[:1]).total(sample.features.table.values)
     assert (votes[seen] == np.eye(2)[y[seen]]).all()
     assert set(Trees.join(forest.narrow()).joined.nodes[:, COLUMN]) == {LEAF, 0, 5}
