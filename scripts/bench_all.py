@@ -205,10 +205,14 @@ def commands(rows: int, folder: Path) -> Iterator[tuple[str, Any, str, Any]]:
         )
 
 
-def table(title: str, sizes: tuple[int, int], cases: Callable[[int], Iterator[Any]]) -> None:
+def table(
+    title: str, sizes: tuple[int, int], cases: Callable[[int], Iterator[Any]], names: list[str]
+) -> None:
     lines: dict[str, list[str]] = {}
     for rows in sizes:
         for name, mine, peer, theirs in cases(rows):
+            if names and name not in names:
+                continue
             seconds, megabytes = mine()
             ratio = f"{theirs()[0] / seconds:.2g}" if theirs else ""
             lines.setdefault(name, [name, peer]).extend(
@@ -240,6 +244,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=500, help="the usual size")
     parser.add_argument("--only", choices=["commands", "estimators", "other"])
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these rows of the tables")
     parser.add_argument("--estimator", help="time just this one, in this process")
     args = parser.parse_args()
     sizes = args.rows, 10 * args.rows
@@ -250,11 +255,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         if args.only in (None, "commands"):
             (warm := Path(scratch, "warm")).mkdir()
-            for _, run, *_ in commands(100, warm):  # compiles, if need be
-                run()
-            table("Command", sizes, lambda rows: commands(rows, Path(scratch)))
+            for name, run, *_ in commands(100, warm):  # compiles, if need be
+                if name in (args.names or [name]):
+                    run()
+            table("Command", sizes, lambda rows: commands(rows, Path(scratch)), args.names)
         if args.only in (None, "estimators"):
-            table("Estimator", sizes, estimators)
+            table("Estimator", sizes, estimators, args.names)
         if args.only in (None, "other"):
             without_data(Path(scratch))
 
