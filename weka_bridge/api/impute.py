@@ -20,6 +20,7 @@ from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.dates import DateFormat
 from weka_bridge.files.output import PathLike
+from weka_bridge.measures.guards import identifiers
 from weka_bridge.progress import Progress, counting, note, silent
 from weka_bridge.shown import Shown
 
@@ -57,8 +58,8 @@ def impute(
 
     `treatment` is a name, one of `pycore`'s treatments, or any imputer with `fit` and `transform`.
     Observed cells, the header and the weights do not change. Nor do the class (unless `has_class`
-    is false), ignored columns, string columns and columns with nothing observed. `score` ranks the
-    imputers on known cells of this data, which `seed` hides.
+    is false), ignored columns, identifiers, strings and columns with nothing observed. `score`
+    ranks the imputers on known cells of this data, which `seed` hides.
 
     >>> impute("vote", "knni").filled
     392
@@ -101,7 +102,13 @@ def to_treat(dataset: Dataset, has_class: bool) -> Dataset:
     work = replace(dataset, ignored=tuple(sorted({*dataset.ignored, *empty})))
     work = (work if has_class else work.without_class()).with_gaps()
     note(*work.notes)
-    return work
+    found = identifiers(work)
+    for j in found:
+        note(
+            f"{work.attributes[j].name!r} is an identifier: it is not filled, and fills no other "
+            "column. --as-is makes it an ordinary one."
+        )
+    return replace(work, ignored=tuple(sorted({*work.ignored, *found}))) if found else work
 
 
 def _target(work: Dataset, treatment: Treatment) -> Target:
@@ -120,7 +127,7 @@ def _treated(dataset: Dataset, work: Dataset, treatment: Treatment) -> Dataset:
     for j in work.features:
         if (gaps := np.isnan(dataset.values[:, j])).any():
             values[gaps, j] = _as_written(values[gaps, j], values[~gaps, j], work.attributes[j])
-    note_what_is_left(dataset, values)
+    note_what_is_left(dataset, work, values)
     note(*treatment.notes() if isinstance(treatment, TableImputer) else ())
     if treatment.uses_class:
         note(
@@ -163,12 +170,14 @@ def _with_columns(dataset: Dataset, names: list[str], values: Any) -> Dataset:
     )
 
 
-def note_what_is_left(dataset: Dataset, values: Any) -> None:
+def note_what_is_left(dataset: Dataset, work: Dataset, values: Any) -> None:
     def reason(j: int) -> str:
         if np.isnan(values[:, j]).all():
             return "nothing observed"
         if j in dataset.ignored:
             return "ignored"
+        if j in work.ignored:
+            return "an identifier"
         is_string = dataset.attributes[j].kind == "string"
         return "strings" if is_string else "the class; --no-class fills it"
 

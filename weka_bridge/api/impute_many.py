@@ -17,6 +17,7 @@ from weka_bridge.catalogue.notation import make_treatment
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.errors import InputError, UsageError, check_whole
 from weka_bridge.files.output import PathLike
+from weka_bridge.measures.guards import subject_column
 from weka_bridge.progress import Progress, counting, note, silent
 
 INDEX_NAMES = (".imp", ".id")  # R's mice's, for the table's number and the row's
@@ -68,7 +69,13 @@ def impute_many(
             raise InputError(dataset.source, str(error)) from None
         completed.append(given.copy())
         completed[-1][:, work.features] = filled.values
-    note_what_is_left(dataset, completed[0])
+    note_what_is_left(dataset, work, completed[0])
+    if subject := subject_column(dataset):
+        note(
+            f"{subject!r} seems to identify subjects with several rows, but the fills take each "
+            "row as independent, so pooled intervals can be too narrow. Give each subject one "
+            "row, with a column for each visit, or use a multilevel imputer."
+        )
     for j in np.flatnonzero((table.levels > MAX_LABELS) & np.isnan(table.values).any(axis=0)):
         note(
             f"{table.columns[j].name!r} has over {MAX_LABELS} labels, so its fills are drawn "

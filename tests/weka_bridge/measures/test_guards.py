@@ -95,6 +95,75 @@ def test_a_copy_of_the_class_is_left_out_if_it_is_mostly_known(words):
         assert deeds(gappy) == [("class copy", "k")] * expected
 
 
+@pytest.mark.parametrize("words", [("I", "W", "Il"), (1, 0, 11)])
+@pytest.mark.parametrize("slip", ["swapped", "misspelt", "in the class", "few rows"])
+@pytest.mark.parametrize("at", [0, 30])
+def test_a_few_typos_hide_no_copy_of_the_class(words, slip, at):
+    frame = noise(np.random.default_rng(0), 40 if slip == "few rows" else 300)
+    frame.insert(0, "k", frame.y.map({"ill": words[0], "well": words[1]}))
+    wrong = {"swapped": ("k", words[1]), "in the class": ("y", "il")}.get(slip, ("k", words[2]))
+    frame.loc[[at] if slip == "few rows" else [at, at + 1, at + 2], wrong[0]] = wrong[1]
+    (found,) = check(frame).findings
+    assert (found.kind, found.column, found.acted) == ("class copy", "k", True)
+    assert f"but for {1 if slip == 'few rows' else 3} of {len(frame)} rows" in found.text
+
+
+def test_a_good_test_for_a_rare_class_stays():
+    frame = noise(np.random.default_rng(0), 2000).assign(y=["ill"] * 30 + ["well"] * 1970)
+    frame.insert(0, "k", (frame.index >= 4) & (frame.index < 36))  # right in 99.5% of the rows
+    frame.insert(0, "claim", np.where(frame.y == "ill", frame.x0, 0))
+    assert check(frame).findings == ()
+
+
+def test_a_near_copy_stays_but_is_always_told():
+    frame = shuffled(noise(np.random.default_rng(0), 60))
+    frame.insert(0, "k", (frame.y == "ill") ^ (frame.index < 1))
+    (found,) = check(frame).findings
+    assert not found.acted and "'k' is the class in other words but for 1 of 60" in found.text
+
+
+def days(numbers):
+    return pd.Timestamp("2020-01-01") + pd.to_timedelta(numbers, "D").round("s")
+
+
+ENTRY_DATES = {
+    "one a day": lambda rng: np.arange(120),
+    "newest first": lambda rng: -np.arange(120),
+    "five a day": lambda rng: np.arange(120) // 5,
+    "with the time": lambda rng: rng.exponential(size=120).cumsum(),
+    "with gaps": lambda rng: np.where(rng.random(120) < 0.1, np.nan, np.arange(120)),
+    "the second class first": lambda rng: np.append(500 + np.arange(48), np.arange(72)),
+}
+
+
+@pytest.mark.parametrize("form", ENTRY_DATES)
+def test_a_date_of_entry_in_a_file_sorted_by_class_is_left_out(form):
+    rng = np.random.default_rng(0)
+    frame = noise(rng, k=days(ENTRY_DATES[form](rng)))
+    assert deeds(frame) == [("identifier", "k")]
+    assert 0 in check(frame, use="k").features
+    assert check(frame.assign(y=rng.permutation(frame.y))).findings == ()
+
+
+def test_other_dates_stay():
+    rng = np.random.default_rng(0)
+    assert deeds(shuffled(noise(rng, k=days(np.arange(120))))) == [("identifier", "k")]
+    within_class = np.append(np.sort(rng.random(48)), np.sort(rng.random(72)))
+    for numbers in (np.zeros(120), 900 * within_class):
+        assert check(noise(rng, k=days(numbers))).findings == ()
+    ten_days = np.append(np.arange(800) // 80, np.arange(1200) // 120)
+    assert check(noise(rng, 2000, k=days(ten_days))).findings == ()
+
+
+def test_what_may_be_a_measure_that_sorts_the_classes_stays_but_is_always_told():
+    rng = np.random.default_rng(0)
+    cells = np.sort(rng.random(120))
+    dates = days((30_000 * cells).round())
+    for frame in (noise(rng, k=cells), noise(rng, born=dates), shuffled(noise(rng, k=dates))):
+        (found,) = check(frame).findings
+        assert not found.acted and "sorts the rows by class" in found.text
+
+
 def test_a_near_copy_and_telling_gaps_are_only_doubted():
     frame = shuffled(noise(np.random.default_rng(0), 300))
     frame.insert(0, "k", (frame.y == "ill") ^ (frame.index < 6))
@@ -190,6 +259,28 @@ def test_copies_stay_together(form, columns, seed):
 
 
 @seeds
+@pytest.mark.parametrize(("rare", "twice"), [(60, 10), (60, 2), (12, 1)])
+def test_a_few_proven_copies_stay_together(rare, twice, seed):
+    frame = noise(np.random.default_rng(seed), 600, 6).assign(y=np.arange(600) < rare)
+    groups = check(pd.concat([frame, frame[:twice]])).groups
+    assert groups.max() == 599 and (groups[600:] == groups[:twice]).all()
+
+
+def test_copies_too_few_to_move_a_figure_leave_wekas_folds():
+    for rows, twice in ((120, 1), (5000, 5)):
+        frame = noise(np.random.default_rng(0), rows, 5)
+        assert check(pd.concat([frame, frame[:twice]])).groups is None
+
+
+@pytest.mark.parametrize(("columns", "scale"), [(2, 30), (2, 100), (3, 10), (4, 4), (8, 1)])
+def test_a_few_chance_repeats_are_no_copies(columns, scale):
+    for seed in range(10):
+        rng = np.random.default_rng(seed)
+        cells = scale * (rng.normal(size=(500, columns)) + rng.normal(size=(500, 1)))
+        assert check(pd.DataFrame(cells.round()).assign(y=rng.random(500) < 0.1)).groups is None
+
+
+@seeds
 def test_chance_repeats_in_coarse_or_nearly_empty_rows_are_no_copies(seed):
     rng = np.random.default_rng(seed)
     coarse = noise(rng, 600, 16)
@@ -251,4 +342,5 @@ def test_of_the_published_sets_only_the_real_traps_are_found():
         if (data := weka_bridge.read(path)).class_attribute.kind == "nominal":
             found |= {(data.name, x.column) for x in guarded(data).findings}
     speakers = {(name, "Speaker Number") for name in ("vowel_0", "vowel_30")}
-    assert found == {("splice", "Instance_name"), ("zoo", "animal"), *speakers}
+    copies = {("splice", None), ("colic", None), ("colic_0", None)}  # of 60 and of 22 cells
+    assert found == {("splice", "Instance_name"), ("zoo", "animal"), *speakers, *copies}

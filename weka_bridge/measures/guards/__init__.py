@@ -15,16 +15,21 @@ from weka_bridge.errors import InputError, UsageError
 from weka_bridge.measures.guards.column import Cells
 from weka_bridge.measures.guards.copies import find_repeats
 from weka_bridge.measures.guards.identifiers import (
-    copies_class,
+    class_copy,
     counts_afresh,
     gives_class_away,
     is_identifier,
     is_in_order,
     is_nearly_distinct,
+    may_be_entry_order,
     runs_by_class,
+    sorts_by_class,
 )
+from weka_bridge.measures.guards.names import suggests_identifier
 from weka_bridge.measures.guards.subjects import Lineup, subject_numbers
 from weka_bridge.measures.positive import choose_positive
+
+_REMEDY = "leave it out with --ignore."
 
 
 def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> Dataset:
@@ -33,7 +38,7 @@ def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> 
     `data.options` may overrule them. With `doubts`, the findings include the doubtful ones.
     """
     positive = choose_positive(data, measure)
-    check = _Check(data)
+    check = _Check(data, data.target().codes)
     if data.options.group is not None:
         check.keep_together(data.position(data.options.group))
     if not data.options.as_is and (check.classes >= 0).any():
@@ -42,6 +47,7 @@ def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> 
         check.keep_copies_together()
         check.keep_subjects_together()
         check.leave_out_identifiers(counts_afresh)
+        check.tell_of_entry_order()
         if doubts:
             check.doubt_columns()
     findings = list(check.findings)
@@ -54,14 +60,47 @@ def guarded(data: Dataset, measure: str | None = None, doubts: bool = False) -> 
     )
 
 
+def identifiers(data: Dataset) -> list[int]:
+    """The features that no gap should be filled from, since they only number the rows.
+
+    An unnamed counter may be a year, and so stays unless it would carry the class into the fills.
+    """
+    if data.options.as_is:
+        return []
+    check = _Check(data, _classes(data))
+    check.leave_out_identifiers()
+    return [
+        j
+        for j, x in check.columns.items()
+        if j in check.left_out
+        and (x.is_text or suggests_identifier(x.name) or sorts_by_class(x, check.classes))
+    ]
+
+
+def subject_column(data: Dataset) -> str | None:
+    """The column that says whose row it is, if a subject has several. It needs no class."""
+    if data.options.as_is:
+        return None
+    check = _Check(data, _classes(data))
+    check.leave_out_identifiers()
+    check.keep_subjects_together()
+    return next((x.column for x in check.findings if x.kind == "subject"), None)
+
+
+def _classes(data: Dataset) -> Ints:
+    if data.has_class and data.class_attribute.kind == "nominal":
+        return replace(data, ignored=()).target().codes
+    return np.full(len(data), -1)
+
+
 class _Check:
     """The steps, and what they have found so far."""
 
-    def __init__(self, data: Dataset) -> None:
-        self.data, self.classes = data, data.target().codes
+    def __init__(self, data: Dataset, classes: Ints) -> None:
+        self.data, self.classes = data, classes
         self.used = {data.position(column) for column in data.options.use}
         for j in self.used - {*data.features}:
-            role = "the class" if j == data.class_position else "ignored"
+            role = "the class" if j == data.class_index else "ignored"
             if data.attributes[j].kind == "string" and j not in data.ignored:
                 role = "free text unless --nominal names it"
             raise UsageError(f"{data.attributes[j].name!r} is {role}, so --use cannot name it.")
@@ -69,7 +108,7 @@ class _Check:
         self.columns = {
             j: Cells(attribute, by_column[j])
             for j, attribute in enumerate(data.attributes)
-            if j != data.class_position
+            if j != data.class_index
         }
         self.plain = {j: self.columns[j] for j in data.features}  # no finding concerns these
         self.rows = np.arange(len(data))  # those that `columns` hold: one of each set of copies
@@ -86,13 +125,28 @@ class _Check:
 
     def leave_out_class_copies(self) -> None:
         for j, cells in list(self.plain.items()):
-            if not copies_class(cells, self.classes, len(self.data.features)):
+            if not (copy := class_copy(cells, self.classes, len(self.data.features))):
                 continue
-            if len(self.data.features) > 1:
-                self._leave_out(j, "class copy", "is the class in other words")
-            else:
-                text = f"{cells.name!r} is the class in other words. It stays, as the only column."
+            what = "is the class in other words"
+            if copy.slips:
+                what += f" but for {copy.slips:,} of {copy.rows:,} rows"
+            if len(self.data.features) == 1:
+                text = f"{cells.name!r} {what}. It stays, as the only column."
                 self.findings.append(Finding("class copy", cells.name, text, False))
+            elif copy.is_sure:
+                self._leave_out(j, "class copy", what)
+            elif j not in self.used:
+                text = f"{cells.name!r} {what}. If it is known only later, {_REMEDY}"
+                self.findings.append(Finding("giveaway", cells.name, text, False))
+
+    def tell_of_entry_order(self) -> None:
+        for j, cells in self.plain.items():
+            if j not in self.used and may_be_entry_order(cells, self.classes[self.rows]):
+                text = (
+                    f"{cells.name!r} sorts the rows by class. If it only says when they were "
+                    f"entered, {_REMEDY}"
+                )
+                self.findings.append(Finding("giveaway", cells.name, text, False))
 
     def keep_copies_together(self) -> None:
         repeats = find_repeats(list(self.plain.values()), self.classes)
@@ -142,7 +196,7 @@ class _Check:
 
     def keep_together(self, j: int, is_code: bool = True) -> None:
         attribute = self.data.attributes[j]
-        if j == self.data.class_position:
+        if j == self.data.class_index:
             raise UsageError(f"{attribute.name!r} is the class, so --group cannot name it.")
         cells = Cells(attribute, self.data.values[:, j])
         if len(cells.distinct) < 2:
@@ -162,14 +216,13 @@ class _Check:
         self.findings.append(Finding("subject", attribute.name, f"{text}.", True))
 
     def doubt_columns(self) -> None:
-        remedy = "leave it out with --ignore."
         for cells in self.plain.values():
             name = cells.name
             if gives_class_away(cells, self.classes[self.rows]):
-                text = f"{name!r} almost gives away the class. If it is known only later, {remedy}"
+                text = f"{name!r} almost gives away the class. If it is known only later, {_REMEDY}"
                 self.doubts.append(Finding("giveaway", name, text, False))
             elif is_nearly_distinct(cells) and is_in_order(cells.values[cells.known]):
-                text = f"{name!r} follows the order of the rows. If it only numbers them, {remedy}"
+                text = f"{name!r} follows the order of the rows. If it only numbers them, {_REMEDY}"
                 self.doubts.append(Finding("identifier", name, text, False))
 
     def _leave_out(self, j: int, kind: FindingKind, what: str) -> None:

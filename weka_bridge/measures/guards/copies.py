@@ -4,12 +4,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from pycore.schema import Bools, Floats, Ints
 from weka_bridge.measures.guards.column import Cells
 
 MANY_ROWS, MANY_OF_A_CLASS, MIN_ORIGINALS = 0.1, 0.3, 5
 BY_CHANCE = 0.05  # a row is fine if the number of its equals to expect is below this
+# Fewer copies must be proven, and make up this share of some class; a single pair, the larger one.
+FEW_OF_A_CLASS, PAIR_OF_A_CLASS = 0.01, 0.05
+# The chance of a row is a rough guess where columns go together, so a proof needs a wide margin,
+# and a table in which few rows are coarse.
+PROOF, MOST_COARSE = 1e-7, 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,24 +27,47 @@ class Repeats:
 
 
 def find_repeats(columns: Sequence[Cells], classes: Ints) -> Repeats | None:
-    """None unless many rows have an equal."""
+    """None unless many rows have an equal, or enough to matter have a proven copy."""
     if not columns:
         return None
     keys = row_keys(columns)
     _, first, which, counts = np.unique(keys, True, True, True)
     repeated = counts[which] > 1
-    if not _are_many(repeated, which, classes, repeated):
+    are_many = _are_many(repeated, which, classes, repeated)
+    if not are_many and not _could_matter(repeated, classes):
         return None
     chance = _chance_equals([cells.take(first) for cells in columns], keys[first])
+
+    def copies_among(rows: Bools) -> Bools:
+        rows = rows & (classes == classes[first][which])
+        return rows & (np.bincount(which, rows)[which] > 1)
+
     fine = (chance < BY_CHANCE)[which]
-    copied = fine & (classes == classes[first][which])
-    copied &= np.bincount(which, copied)[which] > 1
     # In a coarse table even the rows that seem fine repeat now and then, so more of them must.
     bar = (chance >= BY_CHANCE).mean() / 2
-    if not _are_many(copied, which, classes, fine, bar):
-        return Repeats(int(repeated.sum()), None)
-    copied = repeated & (chance < 1)[which]
+    if _are_many(copies_among(fine), which, classes, fine, bar):
+        copied = repeated & (chance < 1)[which]
+    else:
+        copied = copies_among(fine)
+        if not (_could_matter(copied, classes) and _are_proven(chance, np.unique(which[copied]))):
+            return Repeats(int(repeated.sum()), None) if are_many else None
     return Repeats(int(copied.sum()), np.where(copied, first[which], np.arange(len(keys))))
+
+
+def _could_matter(rows: Bools, classes: Ints) -> bool:
+    """Whether they could move a class's figures. If not, Weka's folds are worth more."""
+    found, sizes = (np.bincount(classes + 1, x, 2)[1:] for x in (rows, None))
+    share = FEW_OF_A_CLASS if found.sum() > 2 else PAIR_OF_A_CLASS
+    return bool(((found > 1) & (found >= share * sizes)).any())
+
+
+def _are_proven(chance: Floats, twins: Ints) -> bool:
+    """Whether chance could not give so many pairs among rows that are as fine as these."""
+    if (chance >= BY_CHANCE).mean() > MOST_COARSE:
+        return False
+    limits, ranked = np.sort(chance[twins]), np.sort(chance)
+    expected = ranked.cumsum()[np.searchsorted(ranked, limits, side="right") - 1] / 2
+    return bool((scipy.special.pdtrc(np.arange(len(twins)), expected) < PROOF).any())
 
 
 def row_keys(columns: Sequence[Cells]) -> Ints:

@@ -14,6 +14,11 @@ _IDENTIFIER = re.compile(
     rf"|{_NUMBER}|index|idx|row|rownames|record|case|serial|obs|unnamed"
 )
 _AMOUNT = re.compile(r"\b(price|cost|amount|value|income|salary|sales|revenue|total|score|rank)")
+_BIRTH = re.compile(r"birth|\b(born|dob)\b")
+
+
+def suggests_birth(name: str) -> bool:
+    return bool(_BIRTH.search(_words(name)))
 
 
 def suggests_amount(name: str) -> bool:
