@@ -9,7 +9,7 @@ import pycore
 import weka_bridge
 from tests.reference.cells import rows_of
 from weka_bridge import InputError, UsageError, read, read_like
-from weka_bridge.gap_codes import find_codes
+from weka_bridge.gap_codes import doubtful_codes, find_codes
 from weka_bridge.study.definition import load_study
 
 INF = np.inf
@@ -30,7 +30,17 @@ def file(tmp_path, monkeypatch):
     ("others", "odd", "codes"),
     [
         (range(50, 120), [-999] * 3, [-999]),
-        (range(50, 120), [-999] * 2, []),
+        (range(50, 120), [-999] * 2, [-999]),
+        (range(0, 90_000, 500), [-99], [-99]),
+        (range(-30, 35), [-999], [-999]),
+        (range(-30, 5), [-99], []),
+        (range(50, 120), [999], [999]),
+        (range(18, 41), [99], []),
+        ([1, 2, 3, 4, 5] * 4, [98, 99], [98, 99]),
+        ([0] * 30 + [1] * 9, [99], [99]),
+        ([5] * 30 + [20, 40, 90], [999], []),
+        (range(50, 54), [-99], []),
+        (range(50, 54), [-999], [-999]),
         (range(0, 90_000, 500), [-99] * 3, [-99]),
         (range(-30, 35), [-99] * 3, [-99]),
         (range(-90, 35), [-99] * 3, []),
@@ -46,6 +56,18 @@ def file(tmp_path, monkeypatch):
 )
 def test_codes_stand_apart(others, odd, codes):
     assert find_codes(np.array([*others, *odd, np.nan], dtype=float)) == codes
+
+
+def test_a_lone_code_that_is_not_proven_is_hinted_at():
+    assert doubtful_codes(np.array([*range(18, 41), 99.0])) == [99]
+    assert doubtful_codes(np.array([*range(-30, 5), -99.0])) == [-99]
+    assert doubtful_codes(np.array([*range(18, 91), 99.0])) == []
+
+
+def test_an_empty_row_below_the_totals_is_no_row_to_predict(file):
+    path = file("in.csv", "shop,size,c\na,1,p\nb,2,q\nTotal,3,\n,,\n")
+    new = weka_bridge.read_like(path, read(path))
+    assert len(new) == 2 and "Line 4 of in.csv holds totals; it was skipped." in new.notes
 
 
 CODED = "x,y,c\n" + "".join(
@@ -214,7 +236,7 @@ def test_a_column_that_was_empty_in_training_takes_anything(file):
 
 @pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
 def test_each_row_that_goes_in_comes_out(file, cli, ending):
-    rows = "".join(f"{i % 2},{i},{i}.5,{'pq'[i > 4]}\n" for i in range(10))
+    rows = "".join(f"{i % 2},{3 * i % 10},{i}.5,{'pq'[i > 4]}\n" for i in range(10))
     file("in.csv", "flag,n,x,c\n,,,\n" + rows)
     cli("train", "knn", "-t", "in.csv", "-o", "m.wbm")
     out = f"out.{ending}"

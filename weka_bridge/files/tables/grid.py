@@ -3,7 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 from operator import getitem
 from pathlib import Path
@@ -98,9 +98,11 @@ def tidy(body: Body, top: Top, path: Path) -> TextTable:
             skipped &= body.holds(j, name)
     if skipped.any():
         notes.append(f"Line {lines[skipped][0]} of {path.name} repeats the names; it was skipped.")
-    if len(lines) > 1 and _ends_in_totals(body):
-        notes.append(f"Line {lines[-1]} of {path.name} holds totals; it was skipped.")
-        skipped[-1] = True
+    # New rows keep one empty row at their end, but below the totals it needs no answer.
+    end = len(lines) - (len(lines) > 1 and not any(map(body.last, range(len(names)))))
+    if end > 1 and _ends_in_totals(replace(body, values=body.values[:end], lines=lines[:end])):
+        notes.append(f"Line {lines[end - 1]} of {path.name} holds totals; it was skipped.")
+        skipped[end - 1 :] = True
     body = body.only_rows(~skipped) if skipped.any() else body
     has_row_names = not names[0]
     names = [name or f"column{j + 1}" for j, name in enumerate(names)]
