@@ -35,8 +35,9 @@ def predict(
 
     from weka_bridge.api.predict import predictions
     from weka_bridge.files import check_target, locate, write
+    from weka_bridge.files.data_files import is_delimited
     from weka_bridge.files.output import check_output, write_text
-    from weka_bridge.render.predictions import render
+    from weka_bridge.render.predictions import render, without_formulas
 
     chosen = format or (output.suffix.lower().lstrip(".") if output else "csv")
     if output:
@@ -49,4 +50,5 @@ def predict(
     elif chosen in _FORMATS:
         write_text(output, render(results, chosen))
     else:
+        results = without_formulas(results) if is_delimited(output) else results
         write(replace(results, weights=np.ones(len(results))), output)

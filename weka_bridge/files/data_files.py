@@ -188,7 +188,16 @@ def convert(
     if drop_weights:
         data = replace(data, weights=np.ones(len(data)))
     write(data, path)
-    return data if _ending(path) in _TYPED else replace(data, notes=(*data.notes, *losses(data)))
+    return data if declares_columns(path) else replace(data, notes=(*data.notes, *losses(data)))
+
+
+def declares_columns(path: Path) -> bool:
+    """Whether its format holds the columns' kinds and the order of their labels."""
+    return _ending(path) in _TYPED
+
+
+def is_delimited(path: Path) -> bool:
+    return _ending(path) in (".csv", ".tsv")
 
 
 def check_target(path: PathLike, inputs: Iterable[PathLike | None] = (), more: str = "") -> Path:

@@ -1,5 +1,6 @@
 """A saved model's predictions as CSV, JSON or ARFF."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from pycore.schema import Floats
 from weka_bridge.dataset import Attribute, Dataset
 from weka_bridge.files.arff.writer import dumps
-from weka_bridge.render.tables import one_line, records_json, to_csv
+from weka_bridge.render.tables import one_line, records_json, spreadsheet_safe, to_csv
 
 
 def render(predictions: Dataset, format: str) -> str:
@@ -22,6 +23,15 @@ def render(predictions: Dataset, format: str) -> str:
     if format == "csv":
         return to_csv([list(map(one_line, names)), *rows])
     return records_json(dict(zip(names, row, strict=True)) for row in rows)
+
+
+def without_formulas(predictions: Dataset) -> Dataset:
+    """For the writer of data files, which keeps every text as it is."""
+    attributes = tuple(
+        replace(a, name=spreadsheet_safe(a.name), labels=tuple(map(spreadsheet_safe, a.labels)))
+        for a in predictions.attributes
+    )
+    return replace(predictions, attributes=attributes)
 
 
 def _cells(attribute: Attribute, values: Floats, *, on_one_line: bool) -> list[Any]:

@@ -142,7 +142,7 @@ def to_csv(rows: Iterable[Sequence[Any]]) -> str:
 
 def write_csv(stream: Any, rows: Iterable[Sequence[Any]]) -> None:
     writer = csv.writer(stream, lineterminator="\n")
-    writer.writerows([_spreadsheet_safe(cell) for cell in row] for row in rows)
+    writer.writerows([spreadsheet_safe(cell) for cell in row] for row in rows)
 
 
 def records_csv(records: Sequence[Record]) -> str:
@@ -226,7 +226,7 @@ def _markdown(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
 
-def _spreadsheet_safe(cell: Any) -> Any:
+def spreadsheet_safe(cell: Any) -> Any:
     if isinstance(cell, float) and math.isnan(cell):
         return ""
     if not isinstance(cell, str) or cell in ("+", "-") or _PLAIN_NUMBER.fullmatch(cell):
