@@ -47,7 +47,8 @@ def evaluate(
     """Evaluate by cross-validation, on a `test` set, or on a percentage split.
 
     `print` the result for Weka's text; its `scores` hold the figures, unrounded. `cost_matrix`
-    is one of Weka's cost files, or rows of costs: a row for each actual class.
+    is one of Weka's cost files, or a row of costs for each actual class: a list, or a dict
+    whose keys give the order of rows and columns.
 
     >>> round(evaluate("jrip", "soybean").scores["correct"])
     632
@@ -71,13 +72,13 @@ def evaluate(
             split = percentage_split(len(dataset), split_percentage, seed)
         else:
             split = group_split(target.codes, target.groups, split_percentage, seed)
-        fold = Fold.of(table, table, target, split, positive=dataset.positive)
+        fold = Fold.of(table, table, target, split, data=dataset)
         method, count, design = "test split", 1, iter([fold])
     else:
         method, count = "cross-validation", folds
         design = make_folds(dataset, Masking(), folds=folds, seed=seed, mask_seed=1)
     labels = tested.class_attribute.labels
-    costs = None if cost_matrix is None else read_costs(cost_matrix, labels)
+    costs = None if cost_matrix is None else read_costs(cost_matrix, labels, dataset)
 
     def described(job: Job) -> Job:
         return replace(job, describe_model=True, positive=dataset.positive)
@@ -137,7 +138,7 @@ def _on_test_set(train: Dataset, test: Dataset) -> Fold:
             "Write the classes alike in both files.",
         )
     split = Split(np.arange(0), np.arange(len(test)))
-    fold = Fold.of(test.table(), test.table(), target, split, positive=train.positive)
+    fold = Fold.of(test.table(), test.table(), target, split, data=train)
     learnt = replace(known, labels=target.labels).class_weights()
     truth = replace(fold.truth, train_class_weights=learnt, n_train=len(train))
     return Fold(train.table(), known, fold.test, truth)

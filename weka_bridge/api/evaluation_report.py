@@ -22,7 +22,12 @@ from weka_bridge.render.comparison import (
 )
 from weka_bridge.render.java_numbers import trimmed
 from weka_bridge.render.tables import Grid, one_line
-from weka_bridge.render.weka_text import cost_matrix, evaluation_text, prediction_listing
+from weka_bridge.render.weka_text import (
+    areas_caveat,
+    cost_matrix,
+    evaluation_text,
+    prediction_listing,
+)
 from weka_bridge.run.outcome import Outcome, Truth
 from weka_bridge.shown import Shown
 
@@ -48,8 +53,8 @@ class Report(Shown):
     def summary(self) -> str:
         """Weka's summary block, per-class table and confusion matrix."""
         if self.method == "cross-validation":
-            return evaluation_text(self.evaluation)
-        return evaluation_text(self.evaluation, f"Error on {self.method}")
+            return evaluation_text(self.evaluation, self.predictions)
+        return evaluation_text(self.evaluation, self.predictions, f"Error on {self.method}")
 
     def listing(self, attributes: str = "0", distribution: bool = False) -> str:
         """Weka's `-p` listing, showing a range of attributes such as "1,3-5"; "0" for none."""
@@ -79,6 +84,7 @@ class Report(Shown):
             parts.append(rule_figures(self.scores))
         if self.scores["instances"]:
             parts.append(self._how_sure())
+        parts += areas_caveat(self.evaluation, self.predictions)
         if self.costs is not None:
             parts.append(cost_matrix(self.costs))
         return "\n\n".join(parts) + "\n\n\n" + self.summary()

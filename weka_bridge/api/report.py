@@ -11,8 +11,9 @@ from weka_bridge.files.output import PathLike, atomic, check_output
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.measures.scores import score
 from weka_bridge.measures.significance import ALPHA
+from weka_bridge.progress import note
 from weka_bridge.render.tables import write_csv
-from weka_bridge.render.weka_text import evaluation_text
+from weka_bridge.render.weka_text import areas_caveat, evaluation_text
 from weka_bridge.study import store
 from weka_bridge.study.focus import focus_of
 from weka_bridge.study.results import Results, load_results, places
@@ -33,7 +34,7 @@ def report(
     """
     with store.reading(Path(folder)) as stored:
         whole = load_results(stored)
-    picked = [learners] if isinstance(learners, str) else list(learners)
+    picked = _listed(learners)
     results = whole.only([*picked, baseline or picked[0]]) if picked else whole
     focus = focus_of(results, metric, baseline, alpha)
     if exports:
@@ -54,27 +55,39 @@ def cell_summary(folder: PathLike, dataset: str, learner: str, run: int = 1) -> 
     if error := next((outcome.error for _, outcome in folds if outcome.error), None):
         raise InputError(folder, f"{learner} failed on {dataset}. {error}")
     title = "Error on test split" if study.study["split"] else "Stratified cross-validation"
-    return evaluation_text(score(folds)[0], title)
+    evaluation, predictions = score(folds)[0], Predictions.pool(folds)
+    note(*areas_caveat(evaluation, predictions))
+    return evaluation_text(evaluation, predictions, title)
 
 
-def export_predictions(folder: PathLike, path: PathLike) -> None:
-    """One CSV line for each prediction, with a column for every class of any data set."""
+def export_predictions(folder: PathLike, path: PathLike, *, learners: Sequence[str] = ()) -> None:
+    """One CSV line for each prediction, with a column for every class of any data set.
+
+    With `learners`, only theirs.
+    """
     path = check_output(path, [Path(folder) / store.FILE_NAME])
     with (
         store.reading(Path(folder)) as stored,
         atomic(path) as draft,
         draft.open("w", encoding="utf-8", newline="") as stream,
     ):
-        write_csv(stream, _prediction_rows(stored))
+        write_csv(stream, _prediction_rows(stored, _listed(learners)))
 
 
-def _prediction_rows(stored: store.Store) -> Iterator[list[Any]]:
+def _listed(learners: Sequence[str]) -> list[str]:
+    return [learners] if isinstance(learners, str) else list(learners)
+
+
+def _prediction_rows(stored: store.Store, learners: list[str]) -> Iterator[list[Any]]:
     study = Results(stored.description, {})
+    wanted = {position_in_study(name, study.learners, "learner") for name in learners}
     datasets = study.study["datasets"]
     every_label = list(dict.fromkeys(label for data in datasets for label in data["labels"]))
     keys = ["dataset", "condition", "learner", "run", "fold", "row", "weight", "gaps"]
     yield [*keys, "actual", "predicted", *(f"p({label})" for label in every_label)]
     for d, c, n in places(study.study):
+        if wanted and n not in wanted:
+            continue
         cell = [study.datasets[d], study.conditions[c], study.learners[n]]
         labels = datasets[d]["labels"]
         names = [*labels, ""]  # -1 is no class

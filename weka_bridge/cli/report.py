@@ -43,7 +43,7 @@ def report(
     if summary:
         console.result(task.cell_summary(folder, *summary, run))
     if predictions:
-        task.export_predictions(folder, predictions)
+        task.export_predictions(folder, predictions, learners=learner or ())
     if not summary and not predictions:
         results = task.report(
             folder, learners=learner or (), metric=metric, baseline=baseline, alpha=alpha

@@ -12,13 +12,17 @@ def ordered_sum(values: Floats) -> Floats:
 
 
 class ClassCurves:
-    """Arrays are (rows, classes), most probable first. As in Weka, no class is a negative."""
+    """Arrays are (rows, classes), most probable first.
+
+    A row without a class has no weight, unless `as_is`: Weka takes it for a negative.
+    """
 
     def __init__(self, predictions: Predictions) -> None:
         self._order = np.argsort(-predictions.probabilities, axis=0)
         scores = np.take_along_axis(predictions.probabilities, self._order, axis=0)
         self._positive = predictions.actual[self._order] == np.arange(scores.shape[1])
-        self._weights = predictions.weights[self._order]
+        counts = (predictions.actual >= 0) | predictions.as_is
+        self._weights = (predictions.weights * counts)[self._order]
         self._is_threshold = np.ones(scores.shape, dtype=bool)  # the last of equal scores
         self._is_threshold[:-1] = scores[:-1] != scores[1:]
         self._tp, self._tp_before = self._reached(self._positive)

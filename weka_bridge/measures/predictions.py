@@ -21,6 +21,7 @@ class Predictions:
     probabilities: Floats
     priors: Floats
     positive: Positive | None = None
+    as_is: bool = False
 
     @classmethod
     def pool(cls, folds: Sequence[tuple[Truth, Outcome]]) -> "Predictions":
@@ -35,6 +36,7 @@ class Predictions:
             np.concatenate([np.asarray(outcome.probabilities) for _, outcome in folds]),
             np.concatenate([priors(truth) for truth, _ in folds]),
             folds[0][0].positive,
+            folds[0][0].as_is,
         )
 
     @property

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from pycore.schema import Floats
 from weka_bridge.files.arff.tokens import quote
-from weka_bridge.measures.evaluation import PER_CLASS, Evaluation
+from weka_bridge.measures.evaluation import PER_CLASS, Evaluation, evaluate_predictions
 from weka_bridge.measures.predictions import Predictions
 from weka_bridge.render.java_numbers import aligned, fixed, trimmed
 
@@ -24,9 +25,26 @@ _HEADINGS = (
 _WIDTHS = (9, 9, 11, 9, 11, 9, 10, 10)
 
 
-def evaluation_text(evaluation: Evaluation, title: str = "Stratified cross-validation") -> str:
+def evaluation_text(
+    evaluation: Evaluation, predictions: Predictions, title: str = "Stratified cross-validation"
+) -> str:
+    """Weka's to the letter, and so with its areas: see `areas_caveat`."""
+    if evaluation.measures["ignored"]:
+        wekas = evaluate_predictions(replace(predictions, as_is=True))
+        evaluation = replace(wekas, measures=evaluation.measures | wekas.measures)
     blocks = (summary(evaluation), class_details(evaluation), confusion_matrix(evaluation))
     return f"=== {title} ===\n\n" + "\n\n".join(blocks) + "\n"
+
+
+def areas_caveat(evaluation: Evaluation, predictions: Predictions) -> list[str]:
+    """What must be said beside `evaluation_text` if its areas are not ours."""
+    roc, prc = (evaluation.measures[f"weighted_{name}_area"] for name in ("roc", "prc"))
+    if predictions.as_is or not evaluation.measures["ignored"] or math.isnan(roc + prc):
+        return []
+    return [
+        "Weka's table by class counts rows that have no class as negatives. "
+        f"Without them the ROC area is {fixed(roc, 3)} and the PRC area {fixed(prc, 3)}."
+    ]
 
 
 def summary(evaluation: Evaluation) -> str:

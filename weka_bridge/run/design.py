@@ -10,7 +10,7 @@ from pycore.errors import Refusal
 from pycore.missingness import MECHANISMS, draw_mask
 from pycore.schema import Table, Target
 from weka_bridge.catalogue.learner import Learner
-from weka_bridge.dataset import Dataset, Positive
+from weka_bridge.dataset import Dataset
 from weka_bridge.errors import InputError, UsageError, suggestion
 from weka_bridge.run.job import Job
 from weka_bridge.run.outcome import Truth
@@ -65,8 +65,9 @@ class Fold:
         target: Target,
         split: Split,
         rate: float = 0.0,
-        positive: Positive | None = None,
+        data: Dataset | None = None,
     ) -> "Fold":
+        """`data` says how the fold is to be measured."""
         learnt, test = target.take(split.train), test_from.take(split.test)
         truth = Truth(
             target.labels,
@@ -77,7 +78,8 @@ class Fold:
             learnt.class_weights(),
             len(split.train),
             target.take(split.test).groups,
-            positive,
+            data.positive if data is not None else None,
+            data is not None and bool(data.options.as_is),
         )
         return cls(train_from.take(split.train), learnt, test, truth, rate)
 
@@ -149,9 +151,7 @@ def make_folds(
         raise InputError(data.source, str(error)) from None
     train_from = table if masking.where == "test" else masked
     test_from = table if masking.where == "train" else masked
-    return (
-        Fold.of(train_from, test_from, target, split, achieved, data.positive) for split in splits
-    )
+    return (Fold.of(train_from, test_from, target, split, achieved, data) for split in splits)
 
 
 def _masked(table: Table, masking: Masking, seed: int) -> tuple[Table, float]:

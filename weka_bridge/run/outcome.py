@@ -21,6 +21,7 @@ class Truth:
     n_train: int
     groups: Ints | None = None  # rows with one number count as one case, as a patient's do
     positive: Positive | None = None
+    as_is: bool = False  # measure as Weka does, even where that is wrong
 
 
 @dataclass(frozen=True, eq=False)

@@ -162,6 +162,7 @@ class Store:
         self, planned: str, values: Sequence[int], dataset: int, data: dict[str, Any]
     ) -> Iterator[StoredFold]:
         labels, positive = data["labels"], data["positive"] and Positive(**data["positive"])
+        as_is = bool(data["options"].get("as_is"))
         row = self._db.execute("SELECT numbers FROM groups WHERE dataset = ?", [dataset]).fetchone()
         for run, fold, n_train, *blobs, error, details, chances in self._db.execute(
             f"""SELECT run, fold, n_train, {", ".join(_ARRAYS)}, error, details, probabilities
@@ -175,7 +176,12 @@ class Store:
             }
             groups = row and np.frombuffer(row[0], "<i4")[arrays["rows"]]
             truth = Truth(
-                tuple(labels), n_train=n_train, groups=groups, positive=positive, **arrays
+                tuple(labels),
+                n_train=n_train,
+                groups=groups,
+                positive=positive,
+                as_is=as_is,
+                **arrays,
             )
             outcome = (
                 Outcome(None, error, **json.loads(details)) if details else Outcome(None, NOT_RUN)

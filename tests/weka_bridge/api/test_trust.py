@@ -229,3 +229,103 @@ def test_a_wrong_cost_file_is_refused(cli, tmp_path, text, message):
 def test_what_tuning_chose_is_one_note():
     (note,) = weka_bridge.compare("glass", ["knn n_neighbors={1,2,3}"], n_jobs=1).notes[0]
     assert note.startswith("Tuning chose n_neighbors=") and " folds; " in note
+
+
+def test_rows_without_a_class_move_no_area_but_in_wekas_text(cli):
+    x = np.linspace(-1, 1, 90).round(3)
+    frame = pd.DataFrame({"x": x + np.sign(x), "y": np.where(x > 0, "p", "q")})
+    frame.assign(y=frame.y.mask(frame.index % 3 == 0)).to_csv("some.csv", index=False)
+    areas = []
+    for folder, as_is in (("ours", False), ("wekas", True)):
+        options = {"metric": "auc", "as_is": as_is, "n_jobs": 1}
+        row = weka_bridge.compare("some.csv", ["knn"], **options).iloc[0]
+        study = {"datasets": ["some.csv"], "learners": ["knn"]}
+        results = weka_bridge.batch(study, folder, exports=False, n_jobs=1, as_is=as_is)
+        report = weka_bridge.evaluate("knn", "some.csv", as_is=as_is, n_jobs=1)
+        found = [row.weighted_roc_area, row.weighted_prc_area, row.metric_high]
+        found += [results.means("weighted_roc_area").item(), report.scores["weighted_roc_area"]]
+        areas.append(found)
+        stored = cli("report", folder, "--summary", "some", "knn")
+        assert report.summary().strip() == stored.out.strip()
+        assert f" {row.weighted_roc_area:.3f} " in stored.out or not as_is
+        assert "1.000     1.000" not in stored.out
+        told = "Without them the ROC area is 1.000 and the PRC area 1.000."
+        assert (told in str(report), told in stored.err) == (not as_is, not as_is)
+    assert areas[0] == pytest.approx([1] * 5) and max(areas[1]) < 0.99
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_costs_do_not_depend_on_the_order_of_the_rows(clinic, order, tmp_path):
+    clinic[::order].to_csv("ordered.csv", index=False)
+    (tmp_path / "named.cost").write_text('% a miss costs 5\nwell, "ill"\n0 1\n5 0\n')
+    (tmp_path / "bare.cost").write_text("2 2\n0 5\n1 0\n")
+    (tmp_path / "old.cost").write_text("0 1 5\n")
+
+    def total(costs, **options):
+        report = weka_bridge.evaluate(
+            DummyClassifier(), "ordered.csv", cost_matrix=costs, n_jobs=1, **options
+        )
+        return report.scores["total_cost"]
+
+    frame = pd.DataFrame({"ill": [1, 0], "well": [0, 5]}, ["well", "ill"])
+    for costs in ("named.cost", {"well": [0, 1], "ill": [5, 0]}, frame, [[0, 5], [5, 0]]):
+        assert total(costs) == 500
+    for costs in ("bare.cost", "old.cost", [[0, 5], [1, 0]]):
+        if order == 1:
+            assert total(costs) == 500
+            continue
+        with pytest.raises((InputError, UsageError), match=r"no order of its classes.*ill.*well"):
+            total(costs)
+        assert total(costs, as_is=True) == 100
+    with pytest.raises(UsageError, match="'sick', 'well', but the classes are"):
+        total({"sick": [0, 5], "well": [1, 0]})
+
+
+@pytest.mark.parametrize("ending", ["csv", "tsv", "csv.gz", "tsv.gz"])
+def test_predict_writes_no_formula(cli, clinic, ending):
+    clinic.assign(y=clinic.y.replace("ill", "=1+1"), **{"@note": "-A1"}).to_csv(
+        "f.csv", index=False
+    )
+    assert cli("train", "knn", "-t", "f.csv", "-c", "y", "-o", "m.wbm").status == 0
+    assert cli("predict", "m.wbm", "f.csv", "--keep", "@note", "-o", f"p.{ending}").status == 0
+    written = pd.read_csv(f"p.{ending}", sep="\t" if "tsv" in ending else ",")
+    assert {*written.predicted, *written.actual, *written["'@note"]} == {"'=1+1", "well", "'-A1"}
+
+
+def test_a_report_writes_only_the_chosen_learners_predictions(cli):
+    study = {"datasets": ["clinic.csv"], "learners": ["knn", "vdt"]}
+    weka_bridge.batch(study, "study", exports=False, n_jobs=1)
+    assert cli("report", "study", "-l", "vdt", "--predictions", "p.csv").status == 0
+    assert pd.read_csv("p.csv").learner.tolist() == ["vdt"] * 240
+    assert "no learner 'ila'" in cli("report", "study", "-l", "ila", "--predictions", "q.csv").err
+
+
+def test_a_row_number_does_not_carry_the_class_into_the_fills(cli, clinic):
+    frame = clinic[["u", "y"]].assign(u=np.arange(240) / 7).reset_index(names="k")
+    frame.mask(np.eye(240, 3, -9, bool) | np.eye(240, 3, -200, bool)).to_csv("g.csv", index=False)
+    done = cli("impute", "g.csv", "-o", "filled.csv")
+    assert "'k' is an identifier" in done.err and "Gaps remain in 'k' (an identifier)" in done.err
+    filled = pd.read_csv("filled.csv")
+    assert filled.u[10] == filled.u[201] and filled.k.isna().sum() == 2
+    assert weka_bridge.impute("g.csv", as_is=True).filled == 4
+
+
+@pytest.mark.parametrize("last", ["y", "w"])
+def test_multiple_imputation_leaves_identifiers_out_and_tells_of_subjects(cli, clinic, last):
+    frame = clinic.assign(u=clinic.u.mask(clinic.index % 7 == 0))
+    frame = frame[[*frame.columns.drop(last), last]]
+    frame.to_csv("plain.csv", index=False)
+    frame.rename(lambda n: None if n == 3 else n).to_csv("numbered.csv", index_label="row_id")
+    for name in ("plain", "numbered"):
+        done = cli("impute", f"{name}.csv", "--multiple", 2, "-o", f"{name}_out.csv")
+        assert "'who' seems to identify subjects" in done.err and "too narrow" in done.err
+    plain, numbered = pd.read_csv("plain_out.csv"), pd.read_csv("numbered_out.csv")
+    assert plain.u.equals(numbered.u) and numbered.row_id.isna().sum() == 3
+    frame[::4].to_csv("once.csv", index=False)
+    assert "subjects" not in cli("impute", "once.csv", "--multiple", 2, "-o", "o.csv").err
+
+
+def test_multiple_imputation_keeps_a_year_that_looks_like_a_row_number():
+    frame = pd.DataFrame({"year": 1950 + np.arange(60), "x": np.arange(60) / 7})
+    frame = frame.assign(x=frame.x.mask(frame.index == 55), y=["p"] * 30 + ["q"] * 30)
+    assert all(table.x[55] > 7 for table in weka_bridge.impute_many(frame, 5))
