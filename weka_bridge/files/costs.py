@@ -87,7 +87,7 @@ def _from_file(path: Path, k: int, remedy: str) -> tuple[list[str] | None, Float
     names = None
     rows: dict[int, list[float]] = {}  # by line
     for number, line in enumerate(text_file.load(path)[0].decode().splitlines(), start=1):
-        if not rows and "," in line.partition("%")[0]:
+        if not rows and "," in line and not re.match(r"\s*(%|\d+\s+\d)", line):
             names = [x.strip() for x in next(csv.reader([line[:100_000]], skipinitialspace=True))]
             rows[number] = [k, k]
             continue

@@ -329,3 +329,11 @@ def test_multiple_imputation_keeps_a_year_that_looks_like_a_row_number():
     frame = pd.DataFrame({"year": 1950 + np.arange(60), "x": np.arange(60) / 7})
     frame = frame.assign(x=frame.x.mask(frame.index == 55), y=["p"] * 30 + ["q"] * 30)
     assert all(table.x[55] > 7 for table in weka_bridge.impute_many(frame, 5))
+
+
+@pytest.mark.parametrize("head", ['<5%, "5%, or more"', "% low, high\n2 2 % rows, columns"])
+def test_a_cost_file_tells_names_from_comments(clinic, head, tmp_path):
+    (tmp_path / "m.cost").write_text(f"{head}\n0 1\n5 0\n")
+    frame = clinic.assign(y=clinic.y.map({"ill": "<5%", "well": "5%, or more"}))
+    report = weka_bridge.evaluate(DummyClassifier(), frame, cost_matrix="m.cost", n_jobs=1)
+    assert report.scores["total_cost"] == (100 if head[0] == "<" else 500)
