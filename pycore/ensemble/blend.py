@@ -48,9 +48,10 @@ class Blend(MixtureEnsemble):
     """
 
     _trust: ClassVar[dict[str, float]] = {
-        **dict.fromkeys(["additive model", "networks", "kernel regression"], 2),
-        **dict.fromkeys(["boosted trees", "focused trees", "random trees"], 2),
+        **dict.fromkeys(["networks", "boosted trees"], 3),
+        **dict.fromkeys(["kernel regression", "focused trees", "random trees"], 2),
         **dict.fromkeys(["quadratic Gaussians", "narrow trees"], 0.5),
+        "additive model": 1.5,
     }
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:

@@ -13,9 +13,9 @@ UNITS, ROWS_PER_UNIT = (32, 64), 100  # at least and at most
 BATCH = 128
 EPOCHS, MIN_STEPS = 8, 80
 RATE = 0.02  # Adam's; it falls to zero over the second half of the steps
-PENALTY = 30.0  # L2, against the loss of all rows
-DROPOUT = 0.2  # the share of the hidden units that a training row does without
-FOCUS = 0.3  # the power of a term's bearing by which it is scaled
+PENALTY = 20.0  # L2, against the loss of all rows
+DROPOUT = 0.3  # the share of the hidden units that a training row does without
+FOCUS = 0.45  # the power of a term's bearing by which it is scaled
 
 
 @dataclass(frozen=True, eq=False)

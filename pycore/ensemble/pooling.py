@@ -17,13 +17,13 @@ FOLDS = 4
 MAX_JUDGED_ROWS = 20_000
 FLOOR = 1e-4  # no member may rule a class out
 SOFTENING = (2.0, 1e-3)  # a temperature for likelihoods, and a probability spread over the classes
-PULL_TO_PRIOR = 40.0  # on the members' weights: it is what keeps small data from misleading them
-LETTING_GO = 0.2  # past this distance from its prior, the pull on a weight weakens
+PULL_TO_PRIOR = 80.0  # on the members' weights: it is what keeps small data from misleading them
+LETTING_GO = 0.14  # past this distance from its prior, the pull on a weight weakens
 PULL_TO_ONE = 4.0  # on their sum
 PULL_TO_ZERO = 0.5  # on the weight of the class shares
-NOISES = (0.04, 0.12, 0.35)  # the variances of a contrast's noise that are tried
+NOISES = (0.05, 0.15, 0.45)  # the variances of a contrast's noise that are tried
 LEADING_SHARE = 0.7  # of the scores' variance: with less in one contrast, none is damped
-LEAST_DAMPING_GAIN = 1.0  # of the summed log loss
+LEAST_DAMPING_GAIN = 0.5  # of the summed log loss
 
 
 @dataclass(frozen=True, eq=False)

@@ -20,7 +20,7 @@ from pycore.stored import Stored, added
 LANDMARKS, MAX_ROWS = 200, 10_000
 DECAY = 1.0  # of the kernel, per squared distance in units of the total variance
 BIAS = 0.3  # added to the kernel
-RIDGE = 1.5
+RIDGE = 2.5
 JITTER = 1e-5  # keeps equal landmarks from making the equations singular
 GAIN = 5.0  # brings the regression's values to about the scale of log-probabilities
 
