@@ -1,8 +1,8 @@
 """Time the blend against Weka's RandomForest, and on a large table; print Markdown tables.
 
-    python scripts/bench_blend.py FOLDER_OF_THE_SETS [--large]
+    python scripts/bench_blend.py FILE... [--large]
 
-Both are warm, and run one job at a time on the same five folds of each `*_30.arff` file.
+Both are warm, and run one job at a time on the same five folds of each file, with 30% blanked.
 """
 
 import argparse
@@ -27,7 +27,7 @@ def cross_validation(paths):
     weka_bridge.compare(paths[0], LEARNERS, n_jobs=1)
     seconds = {}
     for path in paths:
-        result = weka_bridge.compare(path, LEARNERS, n_jobs=1, as_is=True)
+        result = weka_bridge.compare(path, LEARNERS, missing=0.3, n_jobs=1, as_is=True)
         seconds[path.stem] = np.add(result["fit_seconds"], result["predict_seconds"]).tolist()
     seconds["Total"] = np.sum(list(seconds.values()), axis=0)
     rows = [[name, f"{a:.2f}", f"{b:.2f}", f"{b / a:.1f}x"] for name, (a, b) in seconds.items()]
@@ -55,7 +55,7 @@ def large_table(class_name, n_rows):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("suite", type=Path, help="folder with the *_30.arff files")
+    parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--large", action="store_true", help="100,000 rows, not 10,000")
     args = parser.parse_args()
     n_rows, rows = 100_000 if args.large else 10_000, []
@@ -65,7 +65,7 @@ def main():
             rows.append(pool.submit(large_table, class_name, n_rows).result())
     header = [f"{n_rows:,} x 30", "Fit, s", f"Predict {TEST_ROWS:,}, s", "Peak MB", "Accuracy"]
     print(to_markdown(Grid(header, rows)), end="\n\n")
-    cross_validation(sorted(args.suite.glob("*_30.arff")))
+    cross_validation(args.files)
 
 
 if __name__ == "__main__":

@@ -1,9 +1,9 @@
 """Time VDT against its rivals, side by side, and print Markdown tables.
 
-    python scripts/bench_vdt.py FOLDER_OF_THE_SETS [--large]
+    python scripts/bench_vdt.py FILE... [--large]
 
 Times are CPU seconds, warm, on one core, from DataFrames: fit and predict over five folds of each
-*_30.arff file, the best of three rounds. --large adds 50,000 rows x 10 with 20% missing.
+file with 30% of its cells blanked, the best of three rounds. --large adds 50,000 rows x 10.
 """
 
 import argparse
@@ -92,12 +92,10 @@ def large_table():
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", type=Path)
+    parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--large", action="store_true")
     args = parser.parse_args()
-    masked = [weka_bridge.read(path) for path in sorted(args.suite.glob("*_30.arff"))]
-    if not masked:
-        parser.error("the folder must hold *_30.arff files")
+    masked = [weka_bridge.mask(path, 0.3).data for path in args.files]
     if args.large:  # first: a child inherits its parent's peak memory
         print(to_markdown(large_table()), flush=True)
     with threadpool_limits(1):
