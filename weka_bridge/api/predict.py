@@ -102,10 +102,14 @@ def _results(classifier: Any, table: Table, explain: bool) -> list[_Output]:
     chances = classifier.predict_proba(table)[:, np.argsort(classifier.class_order_)]
     if chances.shape != (len(table), len(labels)) or not np.isfinite(chances).all():
         raise Refusal("It gives no probability for some rows. Train it again.")
-    results = [(Attribute("predicted", "nominal", labels), classifier.decide(chances))]
+    decided = classifier.decide(chances)
+    results = [(Attribute("predicted", "nominal", labels), decided)]
     results += [(Attribute(f"probability_{x}"), chances[:, k]) for k, x in enumerate(labels)]
     if explain:
-        codes, texts = pd.factorize(np.array(classifier.explain(table), dtype=object))
+        reasons = np.array(classifier.explain(table), dtype=object)
+        for i in np.flatnonzero(decided != chances.argmax(axis=1)):  # they tell of the likeliest
+            reasons[i] = f"{labels[decided[i]]}, by the threshold. The model says: {reasons[i]}"
+        codes, texts = pd.factorize(reasons)
         results.append((Attribute("explanation", "string", tuple(texts)), codes))
     return results
 

@@ -250,3 +250,12 @@ def test_a_note_says_when_new_rows_have_other_gaps(cli, model, folder):
     assert "missing values" not in cli("predict", model, "train.arff").err
     (folder / "new.csv").write_text("a,day\n" + "?,2020-01-01\n" * 20)
     assert "differs from training's: 'a' 100% against 17%. " in cli("predict", model, "new.csv").err
+
+
+def test_an_explanation_says_when_the_threshold_overrules_the_likeliest_class(tmp_path):
+    weka_bridge.train("ila4", "vote", tmp_path / "m.wbm", threshold=0.05)
+    rows = weka_bridge.predict(tmp_path / "m.wbm", "vote", explain=True)
+    overruled = rows.probability_republican.between(0.05, 0.5, inclusive="left")
+    assert overruled.any()
+    assert rows.explanation.str.contains("by the threshold").tolist() == overruled.tolist()
+    assert all(map(str.startswith, rows.explanation, rows.predicted))
