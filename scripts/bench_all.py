@@ -84,7 +84,7 @@ def time_estimator(name: str, rows: int) -> float:
     for size in (300, 300, rows):
         X, new = generate(size), generate(size // 4, seed=1).drop(columns="y")
         y = X.pop("y")
-        if is_peer:  # scikit-learn takes labels as numbers
+        if is_peer and name != PEERS["hgb"]:  # the others take labels only as numbers
             codes = {label: k for k, label in enumerate("abcd")}
             X, new = (x.astype(object).replace(codes).astype(float) for x in (X, new))
         began = time.perf_counter()
