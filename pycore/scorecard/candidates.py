@@ -35,6 +35,13 @@ class Term:
     feature: Floats  # (rows,) with a range of 1; 0 is the mean, and is what a gap has
     cost: float
 
+    def less(self, other: "Term") -> "Term":
+        """This set of labels without those that the other term takes from it, if any."""
+        if other.place != self.place or not np.isin(other.parts, self.parts).any():
+            return self
+        parts, feature = np.setdiff1d(self.parts, other.parts), self.feature - other.feature
+        return Term(self.place, parts, feature, max(self.cost - LABEL_COST, other.cost))
+
 
 class Candidates:
     """Arrays are padded to the widest column; the last bin and the last rung are the gap's."""
@@ -74,8 +81,10 @@ class Candidates:
         """Each column's best new term, with its gain less its cost, from the best down."""
         (n, width, _), outputs = self.ladders.shape, len(fit.chances)
         used, is_new = np.zeros((n, width), bool), np.ones(n, bool)
+        in_set = np.zeros((n, width), bool)
         for term in terms:
             used[term.place, term.parts], is_new[term.place] = True, False
+            in_set[term.place, term.parts] = self.nominal[term.place] and len(term.parts) > 1
         features = np.ascontiguousarray(fit.features.T)
         slopes = (self.members @ fit.residuals.T).T.reshape(outputs, n, width)
         overlaps = np.array([self.members @ (features * h[:, None]) for h in fit.curvatures])
@@ -86,6 +95,8 @@ class Candidates:
         passed = (used[np.arange(n)[:, None], order]).cumsum(axis=1)
         passed = np.hstack([np.zeros((n, 1)), passed[:, :-2]])
         is_free = passed[:, :, None] == passed[:, None, :]  # two lines never share a part
+        rung = np.arange(width - 2)  # but one label may leave a set, for a line of its own
+        is_free[:, rung, rung + 1] |= in_set[np.arange(n)[:, None], order[:, :-2]]
         gains = np.where(is_free, gains - self.costs, -np.inf).reshape(n, -1)
         best = gains.max(axis=1)
         gap_only = (best < LINE_COST / 10) & ~self.paired

@@ -81,10 +81,10 @@ class CardSearch:
             is_old = old and old.place == term.place and np.array_equal(old.parts, term.parts)
             if is_old or 1.5 * gain <= draft.cost - to_beat:  # the gain is only an estimate
                 break
-            if any(_alike(term, other) for other in draft.terms):
-                continue
             # Any line says what a gap scores, so it replaces one that says only that.
-            kept = [t for t in draft.terms if len(t.parts) or t.place != term.place]
+            kept = [t.less(term) for t in draft.terms if len(t.parts) or t.place != term.place]
+            if any(_alike(term, other) for other in kept):
+                continue
             longer = self._refit(draft, [*kept, term])
             if longer.cost >= to_beat:
                 break

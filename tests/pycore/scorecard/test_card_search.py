@@ -3,16 +3,18 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import minimize
 
+from pycore import Scorecard
 from pycore.scorecard import candidates, pairs
 from pycore.scorecard.bins import Bins
 from pycore.scorecard.logit import Lesson, Logit
 from pycore.scorecard.rounding import roundest
-from pycore.scorecard.search import find_draft
+from pycore.scorecard.search import CardSearch, Draft, find_draft
 from pycore.validation import to_table
 from tests.reference.clinic import clinic
 
@@ -79,3 +81,24 @@ def test_each_columns_best_gain_is_the_best_of_all_its_lines(monkeypatch):
             shapes = [cells.clip(a, b) / (b - a) for a, b in combinations(values, 2)]
         best = max(newton_gain(shape, bins[j].codes < 0) for shape in shapes)
         assert gains[j] == pytest.approx(best, rel=0.05 if table.nominal[j] else 1e-6)
+
+
+@pytest.mark.parametrize("n_classes", [3, 4, 6])
+def test_labels_that_first_share_a_line_are_told_apart_later(n_classes):
+    for seed in range(4):
+        rng = np.random.default_rng(seed)
+        y = rng.choice(n_classes, 300, p=rng.dirichlet(np.full(n_classes, 8)))
+        X = pd.DataFrame({"label": pd.Categorical(y)})
+        assert Scorecard().fit(X, y).score(X, y) == 1
+
+
+def test_a_label_can_leave_a_set_for_a_line_of_its_own():
+    codes = np.arange(300) % 3
+    bins = [Bins.of(to_table(pd.DataFrame({"label": pd.Categorical(codes)})), 0)]
+    lesson = Lesson(np.array([[0.1, 0.6, 0.9]])[:, codes], np.ones(300))
+    search = CardSearch(bins, lesson)
+    start = Logit(lesson, np.ones((1, 300)), np.full(1, 0.01), np.zeros((1, 1)))
+    both = candidates.Term(0, np.array([1, 2]), (codes > 0) - 2 / 3, 0)
+    draft = search.grow(search._refit(Draft(bins, [], [None], start), [both]), 2)
+    assert sorted(term.parts.tolist() for term in draft.terms) == [[1], [2]]
+    np.testing.assert_allclose(draft.fit.chances, lesson.chances, atol=0.02)

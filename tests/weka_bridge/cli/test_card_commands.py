@@ -34,7 +34,8 @@ def test_the_printed_card_is_the_saved_one_and_explains_its_rows(cli, data, tmp_
     for row in weka_bridge.predict(model, data, explain=True).itertuples():
         verdict, *lines = row.explanation.splitlines()
         total = sum(int(line.split()[0]) for line in lines)
-        assert verdict == f"total {total}: {row.probability_well:.1%} chance of well"
+        overruled = "ill, by the threshold. The model says: " * (0.5 <= row.probability_well < 0.8)
+        assert verdict == f"{overruled}total {total}: {row.probability_well:.1%} chance of well"
         assert (row.predicted == "well") == (total >= least)
 
 
