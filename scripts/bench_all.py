@@ -38,6 +38,12 @@ PEERS = {
     "iterative+": "IterativeImputer",
     **dict.fromkeys(CLUSTERERS, "KNNImputer + GaussianMixture"),
 }
+NEEDS = {  # a command, and the one that writes its input
+    "predict": "train ila4",
+    "convert from CSV": "convert to CSV",
+    **dict.fromkeys(("predict, blend", "predict --explain, blend"), "train blend"),
+    "report": "batch",
+}
 
 
 def generate(rows: int, seed: int = 0) -> pd.DataFrame:
@@ -247,6 +253,7 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help="only these rows of the tables")
     parser.add_argument("--estimator", help="time just this one, in this process")
     args = parser.parse_args()
+    args.names += [NEEDS[name] for name in args.names if name in NEEDS]
     sizes = args.rows, 10 * args.rows
     if args.estimator:
         with warnings.catch_warnings(action="ignore"):

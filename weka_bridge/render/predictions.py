@@ -1,5 +1,7 @@
 """A saved model's predictions as CSV, JSON or ARFF."""
 
+import csv
+import io
 from dataclasses import replace
 from typing import Any
 
@@ -16,13 +18,15 @@ def render(predictions: Dataset, format: str) -> str:
         return dumps(predictions)
     names = [attribute.name for attribute in predictions.attributes]
     columns = [
-        _cells(attribute, predictions.values[:, j], on_one_line=format == "csv")
+        _cells(attribute, predictions.values[:, j], for_csv=format == "csv")
         for j, attribute in enumerate(predictions.attributes)
     ]
     rows = zip(*columns, strict=True)
-    if format == "csv":
-        return to_csv([list(map(one_line, names)), *rows])
-    return records_json(dict(zip(names, row, strict=True)) for row in rows)
+    if format != "csv":
+        return records_json(dict(zip(names, row, strict=True)) for row in rows)
+    buffer = io.StringIO()  # each label has been made safe once, which spares a look at every cell
+    csv.writer(buffer, lineterminator="\n").writerows(rows)
+    return to_csv([list(map(one_line, names))]) + buffer.getvalue()
 
 
 def without_formulas(predictions: Dataset) -> Dataset:
@@ -34,12 +38,12 @@ def without_formulas(predictions: Dataset) -> Dataset:
     return replace(predictions, attributes=attributes)
 
 
-def _cells(attribute: Attribute, values: Floats, *, on_one_line: bool) -> list[Any]:
+def _cells(attribute: Attribute, values: Floats, *, for_csv: bool) -> list[Any]:
     """None stands for a gap."""
     known = np.isfinite(values)
     cells = np.full(len(values), None)
     if attribute.kind in ("nominal", "string"):
-        texts = list(map(_joined, attribute.labels)) if on_one_line else attribute.labels
+        texts = list(map(_csv_text, attribute.labels)) if for_csv else attribute.labels
         cells[known] = np.array(texts, dtype=object)[values[known].astype(np.intp)]
     elif attribute.kind == "date":
         cells[known] = np.datetime_as_string(values[known].astype("datetime64[ms]"), "auto")
@@ -50,6 +54,6 @@ def _cells(attribute: Attribute, values: Floats, *, on_one_line: bool) -> list[A
     return cells.tolist()
 
 
-def _joined(text: str) -> str:
+def _csv_text(text: str) -> str:
     first, *rest = text.split("\n")
-    return one_line(" | ".join([first, *map(str.strip, rest)]))
+    return spreadsheet_safe(one_line(" | ".join([first, *map(str.strip, rest)])))
