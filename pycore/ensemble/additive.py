@@ -8,7 +8,7 @@ from scipy.optimize import minimize
 
 from pycore.ensemble.features import Features, Reals
 from pycore.ensemble.filled import Basis, Filled, PlainBasis
-from pycore.ensemble.pooling import Fitted, Sample, chances
+from pycore.ensemble.members import Fitted, Sample, chances
 from pycore.schema import Floats
 
 PENALTY = 40.0
@@ -98,7 +98,8 @@ class _Regressions:
 
 def _lighter_if_large(sizes: Reals) -> Reals:
     """A factor on the penalty of each group of coefficients, which is 1 at the mean size."""
-    return (1.2 / ((sizes + 1e-9) / (sizes.mean() + 1e-9) + 0.2)) ** 1.5
+    mean = sizes.mean() if len(sizes) else 0.0
+    return (1.2 / ((sizes + 1e-9) / (mean + 1e-9) + 0.2)) ** 1.5
 
 
 def _coupling(slopes: Reals) -> Reals:

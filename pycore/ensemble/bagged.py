@@ -10,7 +10,7 @@ from itertools import groupby
 import numpy as np
 
 from pycore.ensemble.features import Features, Reals
-from pycore.ensemble.pooling import FOLDS, SOFTENING, Fitted, Sample, soften
+from pycore.ensemble.members import FOLDS, SOFTENING, Fitted, Sample, soften
 from pycore.folds import deal
 from pycore.schema import Bools, Floats, Ints
 from pycore.stored import Stored, added

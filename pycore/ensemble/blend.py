@@ -9,9 +9,10 @@ from pycore.ensemble.bagged import fit_bagged
 from pycore.ensemble.boosting import fit_boosting
 from pycore.ensemble.filled import Basis, Filled
 from pycore.ensemble.forest import FoldForest, GapForest, fit_forest
+from pycore.ensemble.members import Fitted, Sample
 from pycore.ensemble.mixtures import MixtureEnsemble, fit_gaussian_members
 from pycore.ensemble.network import fit_networks
-from pycore.ensemble.pooling import Fitted, Sample, pooled_loss
+from pycore.ensemble.pooling import pooled_loss
 from pycore.ensemble.ridge import fit_ridge
 from pycore.schema import Floats, Ints
 from pycore.trees.arrays import Trees

@@ -13,7 +13,7 @@ from scipy.special import ndtri
 from pycore.ensemble._kernels import Bytes, Singles, grow_symmetric, step_leaves
 from pycore.ensemble.features import Features, Reals, common_gaps
 from pycore.ensemble.filled import Filled, GaussianFill
-from pycore.ensemble.pooling import Fitted, Sample, chances
+from pycore.ensemble.members import Fitted, Sample, chances
 from pycore.schema import Bools, Floats, Ints
 
 MAX_ROUNDS = 400

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.ensemble.features import Features, relevance
-from pycore.ensemble.pooling import SOFTENING, Fitted, Sample, cross_fit, soften
+from pycore.ensemble.members import SOFTENING, Fitted, Sample, cross_fit, soften
 from pycore.mixture.gaussian import NumericRows
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added

@@ -15,8 +15,9 @@ from pycore.ensemble.bagged import BaggedMixtures
 from pycore.ensemble.boosting import SymmetricTrees
 from pycore.ensemble.features import MAX_WIDTH, Features
 from pycore.ensemble.forest import GapForest
+from pycore.ensemble.members import Member
 from pycore.ensemble.network import Networks
-from pycore.ensemble.pooling import Member, Pool
+from pycore.ensemble.pooling import Pool
 from pycore.schema import Floats, Ints, Table
 from pycore.trees.arrays import Trees
 

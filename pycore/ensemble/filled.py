@@ -11,7 +11,7 @@ import numpy as np
 
 from pycore.ensemble.discriminant import complete, fit_gaussians
 from pycore.ensemble.features import Features, Reals, relevance
-from pycore.ensemble.pooling import Sample
+from pycore.ensemble.members import Sample
 from pycore.mixture.gaussian import NumericRows
 from pycore.schema import Bools, Floats, Ints
 

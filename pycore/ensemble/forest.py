@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pycore.ensemble.features import Features, common_gaps
-from pycore.ensemble.pooling import Fitted, Sample
+from pycore.ensemble.members import Fitted, Sample
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
 from pycore.trees._kernels import grow
@@ -62,9 +62,8 @@ class FoldForest:
     def focused(self) -> list[Tree]:
         trees, width = [], len(self.merits)
         for _ in range(ROUNDS):
-            shares = (
-                1 - FOCUS - HINTED + HINTED * self.hints + FOCUS * self.merits / self.merits.mean()
-            )
+            favoured = HINTED * self.hints + FOCUS * self.merits / self.merits.mean()
+            shares = 1 - FOCUS - HINTED + favoured
             candidates = np.arange(width).repeat((10 * shares).astype(np.intp))
             trees += self._grow(TREES_PER_ROUND, candidates, TRIES * width**0.5, 0)
         return trees
@@ -77,31 +76,15 @@ class FoldForest:
     def _grow(self, n_trees: int, candidates: Ints, tries: float, least: float) -> list[Tree]:
         sample, rng, table = self.sample, self.rng, self.sample.features.table
         n_rows, n_classes = min(len(self.rows), MAX_ROWS), sample.weighed.shape[1]
-        columns = np.ascontiguousarray(table.values.T)
-        data = (
-            columns,
-            table.nominal,
-            common_gaps(np.isnan(columns.T)),
-            sample.codes,
-            sample.weights,
-        )
+        columns, telling = np.ascontiguousarray(table.values.T), common_gaps(np.isnan(table.values))
+        data = columns, table.nominal, telling, sample.codes, sample.weights
         least = float(max(least, n_rows * max(n_classes, 10) // (10 * MAX_LEAVES)))
+        search = candidates, round(tries), least, rng
         nodes, splits = np.empty((2 * n_rows, 4), np.int32), np.empty((2 * n_rows, 2))
         leaves, trees = np.empty((n_rows, n_classes)), []
         for _ in range(n_trees):
             drawn = np.sort(rng.permutation(self.rows)[:n_rows])
-            n_nodes, n_leaves = grow(
-                *data,
-                drawn,
-                candidates,
-                round(tries),
-                least,
-                rng,
-                nodes,
-                splits,
-                leaves,
-                self.merits,
-            )
+            n_nodes, n_leaves = grow(*data, drawn, *search, nodes, splits, leaves, self.merits)
             parts = nodes[:n_nodes].copy(), splits[:n_nodes].copy()
             trees.append(Tree(*parts, NO_LABEL_SETS, leaves[:n_leaves].copy()))
         return trees

@@ -10,7 +10,8 @@ from pycore.ensemble.discriminant import Discriminant, fit_discriminant
 from pycore.ensemble.explaining import explanations
 from pycore.ensemble.features import MAX_LABELS, MAX_WIDTH, Encoder, Features
 from pycore.ensemble.label_shares import LabelShares
-from pycore.ensemble.pooling import FOLDS, Fitted, Member, Pool, Sample
+from pycore.ensemble.members import FOLDS, Fitted, Member, Sample
+from pycore.ensemble.pooling import Pool
 from pycore.errors import Refusal
 from pycore.folds import deal, joined_groups, originals
 from pycore.options import SEED, OptionRules

@@ -6,7 +6,7 @@ import numpy as np
 
 from pycore.ensemble.features import Features, Reals
 from pycore.ensemble.filled import Basis
-from pycore.ensemble.pooling import Fitted, Sample, chances
+from pycore.ensemble.members import Fitted, Sample, chances
 from pycore.schema import Floats, Ints
 
 UNITS, ROWS_PER_UNIT = (32, 64), 100  # at least and at most

@@ -1,22 +1,15 @@
 """Several models' opinions as one calibrated opinion, learnt from rows that they did not see."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, Protocol, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from pycore.ensemble.features import Features, Reals, distinct_gaps, informative_gaps
-from pycore.schema import Bools, Floats, Ints
+from pycore.ensemble.members import chances
+from pycore.schema import Floats
 from pycore.stored import Stored, added
 
-FOLDS = 4
-MAX_JUDGED_ROWS = 20_000
 FLOOR = 1e-4  # no member may rule a class out
-SOFTENING = (2.0, 1e-3)  # a temperature for likelihoods, and a probability spread over the classes
 PULL_TO_PRIOR = 80.0  # on the members' weights: it is what keeps small data from misleading them
 LETTING_GO = 0.14  # past this distance from its prior, the pull on a weight weakens
 PULL_TO_ONE = 4.0  # on their sum
@@ -24,101 +17,6 @@ PULL_TO_ZERO = 0.5  # on the weight of the class shares
 NOISES = (0.05, 0.15, 0.45)  # the variances of a contrast's noise that are tried
 LEADING_SHARE = 0.7  # of the scores' variance: with less in one contrast, none is damped
 LEAST_DAMPING_GAIN = 0.5  # of the summed log loss
-
-
-@dataclass(frozen=True, eq=False)
-class Sample:
-    """Training rows, in random order: any leading part is a fair sample."""
-
-    features: Features
-    weighed: Floats  # (rows, classes): each row's weight, in the column of its class
-    groups: Ints  # rows with one number share a fold
-    folds: Ints
-
-    def __len__(self) -> int:
-        return len(self.weighed)
-
-    @property
-    def codes(self) -> Ints:
-        return self.weighed.argmax(axis=1)
-
-    @property
-    def weights(self) -> Floats:
-        return self.weighed.sum(axis=1)
-
-    @property
-    def n_judged(self) -> int:
-        """How many leading rows the members are judged on."""
-        return min(len(self), MAX_JUDGED_ROWS)
-
-    @cached_property
-    def informative(self) -> Bools:
-        """Which columns of `features.gaps` have gaps that are not random."""
-        judged = slice(self.n_judged)
-        return informative_gaps(self.features.take(judged), self.weighed[judged])
-
-    @cached_property
-    def evidence(self) -> Bools:
-        """`informative`, with gaps that come together counted once."""
-        return distinct_gaps(self.features.gaps[: self.n_judged], self.informative)
-
-    def training(self) -> Bools:
-        """For each fold, the rows outside it: (folds, rows)."""
-        return self.folds != np.arange(self.folds.max() + 1)[:, None]
-
-    def held_out(self, scores: Reals) -> Floats:
-        """From scores (folds, classes, rows), each judged row's by the fit that left it out."""
-        rows = np.arange(self.n_judged)
-        return scores[self.folds[rows], :, rows].astype(np.float64)
-
-    def take(self, rows: Ints | slice) -> "Sample":
-        parts = self.weighed[rows], self.groups[rows], self.folds[rows]
-        return Sample(self.features.take(rows), *parts)
-
-
-class Member(Protocol):
-    def scores(self, features: Features) -> Floats:
-        """Log-probabilities up to a factor and a constant, of shape (rows, classes)."""
-
-
-Model = TypeVar("Model", bound=Member)
-Real = TypeVar("Real", bound=np.floating[Any])
-
-
-class Fitted(NamedTuple):
-    member: Member
-    held_out: Floats  # the judged rows' scores, each from a fit that did not see it
-
-
-def cross_fit(
-    fit: Callable[[Ints], Model],
-    score: Callable[[Model, Ints], Floats],
-    sample: Sample,
-    max_rows: int,
-) -> Fitted:
-    """Fit to the first `max_rows` rows, and score the judged rows by fits that leave them out.
-
-    `fit` and `score` are given positions in the sample.
-    """
-    folds = sample.folds[: sample.n_judged]
-    held_out = np.empty((len(folds), sample.weighed.shape[1]))
-    for fold in np.unique(folds):
-        rows, others = np.flatnonzero(folds == fold), np.flatnonzero(sample.folds != fold)
-        held_out[rows] = score(fit(others[: max_rows - max_rows // FOLDS]), rows)
-    return Fitted(fit(np.arange(len(sample))[:max_rows]), held_out)
-
-
-def chances(scores: NDArray[Real]) -> NDArray[Real]:
-    """Probabilities, from scores with the classes on their second axis."""
-    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
-
-
-def soften(log_likelihoods: Floats, softening: tuple[float, float] = SOFTENING) -> Floats:
-    """Scores from likelihoods, which are far too sure where a model is wrong about the data."""
-    temperature, spread = softening
-    return np.log(chances(log_likelihoods / temperature) + spread / log_likelihoods.shape[1])
 
 
 @dataclass(frozen=True, eq=False)

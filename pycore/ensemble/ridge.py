@@ -13,7 +13,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from pycore.ensemble.features import Features, Reals
 from pycore.ensemble.filled import Filled, GaussianFill
-from pycore.ensemble.pooling import Fitted, Sample
+from pycore.ensemble.members import Fitted, Sample
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
 

@@ -21,6 +21,7 @@ CASES = {
     "all gaps": (np.full((24, 2), np.nan), Y),
     "constant": (np.ones((24, 2)), Y),
     "only the gaps vary": (np.where(Y[:, None], 1, np.nan), Y),
+    "one gap in a constant": (np.where(np.arange(24)[:, None], 1, np.nan), Y),
     "copied columns": (WITH_GAPS[:, [0, 0, 0, 1]], Y),
     "huge": (np.sign(WITH_GAPS) * 1e300, Y),
     "tiny": (WITH_GAPS * 1e-310, Y),

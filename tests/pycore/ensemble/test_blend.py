@@ -4,7 +4,7 @@ import pytest
 from scipy.special import expit
 
 from pycore import Blend, MixtureEnsemble
-from pycore.ensemble import blend, explaining, features, pooling
+from pycore.ensemble import blend, explaining, features, members
 from pycore.ensemble import mixtures as ensemble
 from pycore.schema import Target
 from pycore.validation import to_table
@@ -58,7 +58,7 @@ def test_the_scale_of_the_weights_does_not_matter():
 
 
 def test_large_data_is_sampled_boosted_and_predicted_in_blocks(monkeypatch):
-    monkeypatch.setattr(pooling, "MAX_JUDGED_ROWS", 300)
+    monkeypatch.setattr(members, "MAX_JUDGED_ROWS", 300)
     monkeypatch.setattr(ensemble, "MAX_CELLS", 17 * 500)
     (X, y, _), (new, _, truth) = shifted(600, 0), shifted(200, 1)
     model = Blend().fit(X, y)

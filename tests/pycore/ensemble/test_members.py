@@ -17,7 +17,8 @@ from pycore.ensemble.features import Encoder
 from pycore.ensemble.filled import Basis, Filled
 from pycore.ensemble.forest import FoldForest
 from pycore.ensemble.label_shares import LabelShares
-from pycore.ensemble.pooling import Pool, Sample, cross_fit, soften
+from pycore.ensemble.members import Sample, cross_fit, soften
+from pycore.ensemble.pooling import Pool
 from pycore.schema import Column, Table
 from pycore.trees._kernels import COLUMN, GAP_PENALTY, LEAF, _judge
 from pycore.trees.arrays import Trees
