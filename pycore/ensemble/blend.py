@@ -1,7 +1,5 @@
 """The blend: which members a table of this size gets."""
 
-from typing import ClassVar
-
 import numpy as np
 
 from pycore.ensemble.additive import fit_additive, fit_plain
@@ -48,12 +46,16 @@ class Blend(MixtureEnsemble):
     ['q']
     """
 
-    _trust: ClassVar[dict[str, float]] = {
-        **dict.fromkeys(["networks", "boosted trees"], 3),
-        **dict.fromkeys(["kernel regression", "focused trees", "random trees"], 2),
-        **dict.fromkeys(["quadratic Gaussians", "narrow trees"], 0.5),
-        "additive model": 1.5,
-    }
+    def _trust(self, sample: Sample) -> dict[str, float]:
+        """On few rows the linear members stand in for the smooth ones that are absent."""
+        is_small = len(sample) <= FEW_ROWS
+        return {
+            "linear Gaussians": 4 if is_small else 1,
+            "additive model": 3 if is_small else 1.5,
+            **dict.fromkeys(["networks", "boosted trees"], 3),
+            **dict.fromkeys(["kernel regression", "focused trees", "random trees"], 2),
+            **dict.fromkeys(["quadratic Gaussians", "narrow trees"], 0.5),
+        }
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
         filled, n_classes = Filled.of(sample), sample.weighed.shape[1]

@@ -1,6 +1,6 @@
 """Mixtures and Gaussians per class, pooled. The method is this project's, not a paper's."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -62,7 +62,6 @@ class MixtureEnsemble(TableClassifier):
     n_rows_used_: int
     n_rows_given_: int
 
-    _trust: ClassVar[dict[str, float]] = {}  # see `Pool.fit`; a member that is not named has 1
     option_rules = OptionRules(random_state=SEED)
     stored = Stored(
         "label_shares_ encoder_ informative_ members_ pool_ present_ class_shares_ n_rows_used_ "
@@ -75,6 +74,10 @@ class MixtureEnsemble(TableClassifier):
 
     def _fit_members(self, sample: Sample, rng: np.random.Generator) -> dict[str, Fitted]:
         return {"mixtures": fit_bagged(sample, rng)} | fit_gaussian_members(sample)
+
+    def _trust(self, sample: Sample) -> dict[str, float]:
+        """See `Pool.fit`. A member that is not named has 1."""
+        return {}
 
     def _fit(self, table: Table, target: Target) -> None:
         rng = np.random.default_rng(self.random_state)
@@ -95,7 +98,7 @@ class MixtureEnsemble(TableClassifier):
     def _pool(self, members: dict[str, Fitted], sample: Sample) -> tuple[Pool, Floats]:
         """Also its probabilities for the judged rows."""
         held_out = [scores for _, scores in members.values()]
-        trust = [self._trust.get(name, 1.0) for name in members]
+        trust = [self._trust(sample).get(name, 1.0) for name in members]
         pool = Pool.fit(held_out, sample.weighed[: sample.n_judged], trust)
         return pool, pool.combine(held_out)
 
