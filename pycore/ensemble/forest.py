@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pycore.ensemble.features import Features, common_gaps
+from pycore.ensemble.features import Features
 from pycore.ensemble.members import Fitted, Sample
 from pycore.schema import Floats, Ints
 from pycore.stored import Stored, added
@@ -70,14 +70,14 @@ class FoldForest:
 
     def narrow(self) -> list[Tree]:
         """It follows `focused`."""
-        best = np.flatnonzero(self.merits >= min(self.merits.mean(), self.merits.max()))
+        bar = min(self.merits.mean(), self.merits.max())  # the mean of equal merits may round up
+        best = np.flatnonzero(self.merits >= bar)
         return self._grow(NARROW_TREES, best, NARROW_TRIES * len(best) ** 0.5, NARROW_LEAF)
 
     def _grow(self, n_trees: int, candidates: Ints, tries: float, least: float) -> list[Tree]:
         sample, rng, table = self.sample, self.rng, self.sample.features.table
         n_rows, n_classes = min(len(self.rows), MAX_ROWS), sample.weighed.shape[1]
-        columns, telling = np.ascontiguousarray(table.values.T), common_gaps(np.isnan(table.values))
-        data = columns, table.nominal, telling, sample.codes, sample.weights
+        data = sample.columns, table.nominal, sample.telling, sample.codes, sample.weights
         least = float(max(least, n_rows * max(n_classes, 10) // (10 * MAX_LEAVES)))
         search = candidates, round(tries), least, rng
         nodes, splits = np.empty((2 * n_rows, 4), np.int32), np.empty((2 * n_rows, 2))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from pycore.ensemble.features import Features, Reals, distinct_gaps, informative_gaps
+from pycore.ensemble.features import Features, Reals, common_gaps, distinct_gaps, informative_gaps
 from pycore.schema import Bools, Floats, Ints
 
 FOLDS = 4
@@ -51,6 +51,16 @@ class Sample:
     def evidence(self) -> Bools:
         """`informative`, with gaps that come together counted once."""
         return distinct_gaps(self.features.gaps[: self.n_judged], self.informative)
+
+    @cached_property
+    def columns(self) -> Floats:
+        """The table's cells, of shape (columns, rows)."""
+        return np.ascontiguousarray(self.features.table.values.T)
+
+    @cached_property
+    def telling(self) -> Bools:
+        """Which of the table's columns have enough gaps for a tree to learn from."""
+        return common_gaps(np.isnan(self.features.table.values))
 
     def training(self) -> Bools:
         """For each fold, the rows outside it: (folds, rows)."""

@@ -25,7 +25,7 @@ class Pool:
 
     sharpness: Floats  # (members,) inverse temperatures
     weights: Floats  # (members,) at least zero
-    offsets: Floats  # (classes,) a multiple of the log class shares, which calibration distorts
+    offsets: Floats  # (classes,) they restore the class shares, which pooling distorts
     floor: float = FLOOR
     damping: Floats | None = None  # (classes, classes): see `_fit_damping`
 

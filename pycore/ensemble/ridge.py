@@ -55,7 +55,7 @@ class _Rows(NamedTuple):
         coordinates = np.hstack([filled, features.gaps])
         return cls(coordinates, np.isnan(features.vectors) * filler.variances)
 
-    def take(self, rows: Ints | slice) -> "_Rows":
+    def take(self, rows: Ints) -> "_Rows":
         return _Rows(self.coordinates[rows], self.variances[rows])
 
     def place(self, stretch: Floats) -> tuple[Floats, Floats]:

@@ -37,20 +37,15 @@ def find_repeats(columns: Sequence[Cells], classes: Ints) -> Repeats | None:
     if not are_many and not _could_matter(repeated, classes):
         return None
     chance = _chance_equals([cells.take(first) for cells in columns], keys[first])
-
-    def copies_among(rows: Bools) -> Bools:
-        rows = rows & (classes == classes[first][which])
-        return rows & (np.bincount(which, rows)[which] > 1)
-
     fine = (chance < BY_CHANCE)[which]
+    copied = fine & (classes == classes[first][which])
+    copied &= np.bincount(which, copied)[which] > 1
     # In a coarse table even the rows that seem fine repeat now and then, so more of them must.
     bar = (chance >= BY_CHANCE).mean() / 2
-    if _are_many(copies_among(fine), which, classes, fine, bar):
+    if _are_many(copied, which, classes, fine, bar):
         copied = repeated & (chance < 1)[which]
-    else:
-        copied = copies_among(fine)
-        if not (_could_matter(copied, classes) and _are_proven(chance, np.unique(which[copied]))):
-            return Repeats(int(repeated.sum()), None) if are_many else None
+    elif not (_could_matter(copied, classes) and _are_proven(chance, np.unique(which[copied]))):
+        return Repeats(int(repeated.sum()), None) if are_many else None
     return Repeats(int(copied.sum()), np.where(copied, first[which], np.arange(len(keys))))
 
 
